@@ -44,11 +44,7 @@ SolveResult solve_on(const Partition& partition, const Problem<T>& problem, Solv
   PartitionedVector<T> x(partition);
   SolveResult result = solver.solve(to_device(owned_part(partition, b)), x);
   const std::vector<T> whole = x.collect();
-  if (partition.communicator().rank() == 0) {
-    const double on_host = problem.residual(b, whole);
-    INFO(result.reason, "; on the host ", on_host, ", reported ", result.residual);
-    CHECK(std::abs(on_host - result.residual) <= 0.02 * on_host + (sizeof(T) == 4 ? 2e-6 : 1e-12));
-  }
+  if (partition.communicator().rank() == 0) problem.check_report(result, b, whole);
   return result;
 }
 

@@ -98,7 +98,7 @@ TEST_CASE("block Jacobi is the serial solve with the blocks as its preconditione
     }
     const auto serial = [&](const LinearOperator<double>& preconditioner) {
       Solver<double> solver(problem.matrix(), {"cg"}, preconditioner);
-      return problem.solve(solver, b).iterations;
+      return problem.iterations(solver, b);
     };
     const auto by_name = [&](const char* local) {
       return iterations_on(

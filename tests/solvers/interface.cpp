@@ -41,8 +41,10 @@ TEST_CASE("a solver solves the values of its construction or its last update") {
     CHECK(is_near(solve_from(solver, {8, 16}, {0, 0}).second, {1, 5}));
     // No longer symmetric, so Cholesky will not do.
     solver.update(Csr<double>::from_triplets(2, 2, {0, 0, 1, 1}, {0, 1, 0, 1}, {3, 0, 1, 3}));
-    if (solver.method() == "direct")
-      CHECK(solve_from(solver, {3, 4}, {0, 0}).first.iterations == 1);
+    if (solver.method() != "direct") continue;
+    const auto [result, x] = solve_from(solver, {3, 4}, {0, 0});
+    CHECK(result.iterations == 1);
+    CHECK(is_near(x, {1, 1}));
   }
 }
 
@@ -66,7 +68,7 @@ TEST_CASE("an update keeps, refreshes or rebuilds the preconditioner") {
     const auto iterations = [&](Reuse reuse) {
       Solver solver(before.matrix<std::int64_t>(), options);
       solver.update(after.matrix<std::int64_t>(), reuse);
-      return after.solve(solver, b).iterations;
+      return after.iterations(solver, b);
     };
     const std::int64_t fresh = after.iterations(options, b);
     CHECK(iterations(Reuse::rebuild) == fresh);
@@ -87,7 +89,7 @@ TEST_CASE("a kept preconditioner stays whole, and can be refreshed later") {
                                     .preconditioner = names.first,
                                     .multigrid = {.coarsest_size = 20},
                                     .local_solver = names.second});
-    const std::int64_t iterations = before.solve(solver, b).iterations;
+    const std::int64_t iterations = before.iterations(solver, b);
     for (const Reuse reuse : {Reuse::keep, Reuse::refresh}) {
       solver.update(doubled.matrix(), reuse);
       const SolveResult result = doubled.solve(solver, b);
@@ -150,9 +152,9 @@ TEST_CASE("an operator needs no matrix, and any operator preconditions") {
   Preconditioner nearby(laplacian(1, 60).matrix(), {.preconditioner = "ic0"});
   Solver aided(second_difference(60, 2.01), {"cg"}, nearby);
   CHECK(aided.preconditioner() == "custom");
-  CHECK(problem.solve(aided, b).iterations < 15);
+  CHECK(problem.iterations(aided, b) < 15);
   nearby.update(problem.matrix());
-  CHECK(problem.solve(aided, b).iterations == 1);
+  CHECK(problem.iterations(aided, b) == 1);
 
   // An inner solve differs from one application to the next, which flexible GMRES allows.
   const Solver inner(problem.matrix(), {"cg", "none", 0.1, 8});

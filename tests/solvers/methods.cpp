@@ -69,7 +69,7 @@ TEST_CASE_TEMPLATE("each step's estimate is the true residual of its x", T, floa
     CHECK(stepped.converged);
     CHECK(problem.residual(b, to_host(x)) <= 1.1 * tolerance<T>);
     // Where a device queues several iterations unwatched, it must still stop at the same one.
-    CHECK(problem.solve(solver, b).iterations == stepped.iterations);
+    CHECK(problem.iterations(solver, b) == stepped.iterations);
   }
 }
 
@@ -218,13 +218,13 @@ TEST_CASE("a hopeless right-hand side spoils neither x nor the next solve" *
   for (const std::string method : {"auto", "minres"}) {
     INFO(method);
     Solver solver(grid.matrix(), {method});
-    const std::int64_t iterations = grid.solve(solver, good).iterations;
+    const std::int64_t iterations = grid.iterations(solver, good);
     auto x = zeros<double>(grid.n);
     const SolveResult result = solver.solve(to_device(bad), x);
     CHECK_FALSE(result.converged);
     CHECK(result.status != SolveStatus::iteration_limit);
     CHECK(grid.residual(bad, to_host(x)) < 1);
-    CHECK(grid.solve(solver, good).iterations == iterations);
+    CHECK(grid.iterations(solver, good) == iterations);
   }
 }
 

@@ -18,7 +18,9 @@ double gap_on_pattern(const Problem<T>& problem, const Csr<T>& lower, const Csr<
     const int j = problem.cols[entry];
     T product = 0;
     for (int k = 0; k <= std::min(i, j); ++k) product += l[k * n + i] * u[j * n + k];
-    gap = std::max<double>(gap, std::abs(product - a[j * n + i]));
+    const double here = std::abs(product - a[j * n + i]);
+    if (std::isnan(here)) return here;  // std::max would drop it.
+    gap = std::max(gap, here);
   }
   return gap;
 }
@@ -34,7 +36,7 @@ void check_multigrid(const Csr<double>& matrix, int most_iterations, const Probl
   CHECK(complexity_of(solver) <= 1.7);
   if (matrix.device() == device("cpu")) return;
   Solver on_cpu(to_device(device("cpu"), matrix), {"cg", "amg"});
-  CHECK(std::abs(problem.solve(on_cpu, problem.row_sums()).iterations - result.iterations) <= 2);
+  CHECK(std::abs(problem.iterations(on_cpu, problem.row_sums()) - result.iterations) <= 2);
 }
 
 }  // namespace

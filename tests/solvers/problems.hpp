@@ -20,8 +20,8 @@ struct Problem {
   }
 
   template <class Index = std::int32_t>
-  [[nodiscard]] Csr<T, Index> matrix(Place place = {}) const {
-    return Csr<T, Index>::from_triplets(place, n, n, rows, cols, values);
+  [[nodiscard]] Csr<T, Index> matrix() const {
+    return Csr<T, Index>::from_triplets(n, n, rows, cols, values);
   }
 
   [[nodiscard]] double residual(const std::vector<T>& b, const std::vector<T>& x) const {
@@ -54,15 +54,28 @@ struct Problem {
     return b;
   }
 
-  /// Solves from zero, and checks the solver's residual against the host's.
-  SolveResult solve(Solver<T>& solver, const std::vector<T>& b) const {
-    auto x = zeros<T>(solver.device(), n);
-    SolveResult result = solver.solve(to_device(solver.device(), b), x);
-    const double on_host = residual(b, to_host(x));
+  /// Checks the solver's residual against the host's.
+  void check_report(const SolveResult& result, const std::vector<T>& b,
+                    const std::vector<T>& x) const {
+    const double on_host = residual(b, x);
     const double rounding = sizeof(T) == 4 ? 2e-6 : 1e-12;
     INFO(result.reason, "; on the host ", on_host, ", reported ", result.residual);
     CHECK(std::abs(on_host - result.residual) <= 0.02 * on_host + rounding);
+  }
+
+  /// Solves from zero, and checks the report, which may be of a failure.
+  SolveResult solve(Solver<T>& solver, const std::vector<T>& b) const {
+    auto x = zeros<T>(solver.device(), n);
+    SolveResult result = solver.solve(to_device(solver.device(), b), x);
+    check_report(result, b, to_host(x));
     return result;
+  }
+
+  /// The iterations that this solver takes to converge.
+  [[nodiscard]] std::int64_t iterations(Solver<T>& solver, const std::vector<T>& b) const {
+    const SolveResult result = solve(solver, b);
+    CHECK_MESSAGE(result.converged, result.reason);
+    return result.iterations;
   }
 
   /// The iterations that these options take to converge.
