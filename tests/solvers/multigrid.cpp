@@ -1,8 +1,7 @@
-// Multigrid on what is harder than a Laplacian.
-
+#include <numeric>
 #include <random>
 
-#include "solvers/problems.hpp"
+#include "solvers/elastic_beam.hpp"
 
 namespace weft::test {
 namespace {
@@ -31,19 +30,59 @@ void join(Problem<>& problem, int i, int j, double weight) {
   problem.add(j, i, -weight);
 }
 
+/// Returns the iterations.
+std::int64_t check_bounds(const std::string& name, Solver<double>& solver, const Problem<>& problem,
+                          const Vector& b, int most_iterations, double most_complexity) {
+  const std::int64_t iterations = problem.iterations(solver, b);
+  MESSAGE(name, ": ", iterations, " iterations, complexity ", complexity_of(solver));
+  CHECK(iterations <= most_iterations);
+  CHECK(complexity_of(solver) <= most_complexity);
+  return iterations;
+}
+
 void check_hierarchy(const std::string& name, const Problem<>& problem, int most_iterations,
                      double most_complexity, int block_size = 1) {
   SolverOptions options{"cg", "amg"};
   options.multigrid.block_size = block_size;
   Solver solver(problem.matrix(), options);
-  const SolveResult result = problem.solve(solver, problem.rough_vector());
-  MESSAGE(name, ": ", result.iterations, " iterations, complexity ", complexity_of(solver));
-  CHECK(result.converged);
-  CHECK(result.iterations <= most_iterations);
-  CHECK(complexity_of(solver) <= most_complexity);
+  check_bounds(name, solver, problem, problem.rough_vector(), most_iterations, most_complexity);
+}
+
+void check_poisson(const Csr<double>& matrix, int most_iterations, const Problem<>& problem) {
+  const Vector b = problem.row_sums();
+  Solver solver(matrix, {"cg", "amg"});
+  const std::int64_t iterations =
+      check_bounds(std::to_string(problem.n) + " rows", solver, problem, b, most_iterations, 1.7);
+  if (matrix.device() == device("cpu")) return;
+  Solver on_cpu(to_device(device("cpu"), matrix), {"cg", "amg"});
+  CHECK(std::abs(problem.iterations(on_cpu, b) - iterations) <= 2);
 }
 
 }  // namespace
+
+TEST_CASE("multigrid takes a matrix with nothing to coarsen, and rows that stand alone") {
+  const SolverOptions options{
+      .method = "cg", .preconditioner = "amg", .multigrid = {.coarsest_size = 20}};
+  const auto alone = stencil<double>(1, 50, 3, 0, 0);
+  CHECK(alone.iterations(options, alone.rough_vector()) == 1);
+  auto mixed = laplacian(2, 15);
+  for (int k = 0; k < 30; ++k, ++mixed.n) mixed.add(mixed.n, mixed.n, 1);
+  CHECK(mixed.iterations(options, mixed.rough_vector()) <= 15);
+}
+
+TEST_CASE("rigid-body modes strain nothing") {
+  const auto stiffness = ElasticBeam::cube_stiffness();
+  Vector corners;
+  for (int k = 0; k < 24; ++k) corners.push_back(100 + (k / 3 >> k % 3 & 1));
+  const auto modes = rigid_body_modes(corners, 3);
+  REQUIRE(modes.size() == 6);
+  for (const Vector& mode : modes) {
+    for (const auto& row : stiffness) {
+      CHECK(std::abs(std::inner_product(row.begin(), row.end(), mode.begin(), 0.0)) < 1e-14);
+    }
+  }
+  CHECK(rigid_body_modes(Vector{0, 0, 2, 0}, 2).back() == Vector{0, -1, 0, 1});
+}
 
 TEST_SUITE("large") {
   TEST_CASE("multigrid follows anisotropy") {
@@ -82,6 +121,28 @@ TEST_SUITE("large") {
       }
     }
     check_hierarchy("a small world", graph, 40, 4);
+  }
+
+  TEST_CASE("rigid-body modes halve multigrid's iterations on a beam") {
+    const ElasticBeam beam(40, 4);
+    const Vector b = beam.problem.rough_vector();
+    SolverOptions options{.method = "cg", .preconditioner = "amg", .multigrid = {.block_size = 3}};
+    const std::int64_t translations = beam.problem.iterations(options, b);
+    options.multigrid.near_null_space = rigid_body_modes(beam.coordinates, 3);
+    const std::int64_t rigid = beam.problem.iterations(options, b);
+    MESSAGE(rigid, " iterations against ", translations);
+    CHECK(2 * rigid <= translations);
+  }
+
+  TEST_CASE("multigrid on poisson3d:32") {
+    check_poisson(poisson3d<double>(32), 17, laplacian(3, 32));
+  }
+}
+
+TEST_SUITE("huge") {
+  TEST_CASE("multigrid's iterations hardly grow with the grid") {
+    for (const int side : {64, 100}) check_poisson(poisson3d<double>(side), 17, laplacian(3, side));
+    check_poisson(poisson2d<double>(1000), 20, laplacian(2, 1000));
   }
 }
 

@@ -1,6 +1,4 @@
-#include <numeric>
-
-#include "solvers/elastic_beam.hpp"
+#include "solvers/problems.hpp"
 
 namespace weft::test {
 namespace {
@@ -23,20 +21,6 @@ double gap_on_pattern(const Problem<T>& problem, const Csr<T>& lower, const Csr<
     gap = std::max(gap, here);
   }
   return gap;
-}
-
-void check_multigrid(const Csr<double>& matrix, int most_iterations, const Problem<>& problem) {
-  Solver solver(matrix, {"cg", "amg"});
-  const SolveResult result = problem.solve(solver, problem.row_sums());
-
-  MESSAGE(problem.n, " rows: ", result.iterations, " iterations, complexity ",
-          complexity_of(solver));
-  CHECK(result.converged);
-  CHECK(result.iterations <= most_iterations);
-  CHECK(complexity_of(solver) <= 1.7);
-  if (matrix.device() == device("cpu")) return;
-  Solver on_cpu(to_device(device("cpu"), matrix), {"cg", "amg"});
-  CHECK(std::abs(problem.iterations(on_cpu, problem.row_sums()) - result.iterations) <= 2);
 }
 
 }  // namespace
@@ -113,30 +97,6 @@ TEST_CASE("rounding in float is not taken for an inconsistent or a singular syst
   CHECK(grid.iterations({"cg", "amg", 1e-4}, b) <= 5);
 }
 
-TEST_CASE("multigrid takes a matrix with nothing to coarsen, and rows that stand alone") {
-  const SolverOptions options{
-      .method = "cg", .preconditioner = "amg", .multigrid = {.coarsest_size = 20}};
-  const auto alone = stencil<double>(1, 50, 3, 0, 0);
-  CHECK(alone.iterations(options, alone.rough_vector()) == 1);
-  auto mixed = laplacian(2, 15);
-  for (int k = 0; k < 30; ++k, ++mixed.n) mixed.add(mixed.n, mixed.n, 1);
-  CHECK(mixed.iterations(options, mixed.rough_vector()) <= 15);
-}
-
-TEST_CASE("rigid-body modes strain nothing") {
-  const auto stiffness = ElasticBeam::cube_stiffness();
-  Vector corners;
-  for (int k = 0; k < 24; ++k) corners.push_back(100 + (k / 3 >> k % 3 & 1));
-  const auto modes = rigid_body_modes(corners, 3);
-  REQUIRE(modes.size() == 6);
-  for (const Vector& mode : modes) {
-    for (const auto& row : stiffness) {
-      CHECK(std::abs(std::inner_product(row.begin(), row.end(), mode.begin(), 0.0)) < 1e-14);
-    }
-  }
-  CHECK(rigid_body_modes(Vector{0, 0, 2, 0}, 2).back() == Vector{0, -1, 0, 1});
-}
-
 TEST_SUITE("large") {
   TEST_CASE("IC(0) and Chebyshev halve Jacobi's iterations") {
     const auto problem = laplacian(3, 32);
@@ -147,29 +107,6 @@ TEST_SUITE("large") {
       MESSAGE(name, " ", iterations, ", jacobi ", jacobi);
       CHECK(2 * iterations <= jacobi);
     }
-  }
-
-  TEST_CASE("rigid-body modes halve multigrid's iterations on a beam") {
-    const ElasticBeam beam(40, 4);
-    const Vector b = beam.problem.rough_vector();
-    SolverOptions options{.method = "cg", .preconditioner = "amg", .multigrid = {.block_size = 3}};
-    const std::int64_t translations = beam.problem.iterations(options, b);
-    options.multigrid.near_null_space = rigid_body_modes(beam.coordinates, 3);
-    const std::int64_t rigid = beam.problem.iterations(options, b);
-    MESSAGE(rigid, " iterations against ", translations);
-    CHECK(2 * rigid <= translations);
-  }
-
-  TEST_CASE("multigrid on poisson3d:32") {
-    check_multigrid(poisson3d<double>(32), 17, laplacian(3, 32));
-  }
-}
-
-TEST_SUITE("huge") {
-  TEST_CASE("multigrid's iterations hardly grow with the grid") {
-    for (const int side : {64, 100})
-      check_multigrid(poisson3d<double>(side), 17, laplacian(3, side));
-    check_multigrid(poisson2d<double>(1000), 20, laplacian(2, 1000));
   }
 }
 
