@@ -220,12 +220,19 @@ TEST_CASE("work on a stream of its own gives the same") {
 }
 
 TEST_CASE("a default or moved-from matrix is 0 x 0") {
-  Real none;
+  const Real none;
   CHECK(multiply(transpose(none), add(1, none, 1, none.clone())).rows() == 0);
   CHECK(to_dense(to_coo(lower_triangle(none))).cols() == 0);
   CHECK(diagonal(none).empty());
-  const Real taken = std::exchange(none, ones(2, 2));
-  CHECK(to_device(taken).nnz() == 0);
+
+  Real source = ones(2, 2);
+  const Real taken = std::move(source);
+  CHECK(taken.nnz() == 4);
+  // NOLINTBEGIN(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  CHECK(source.rows() == 0);
+  CHECK(source.cols() == 0);
+  CHECK(to_device(source).nnz() == 0);
+  // NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
 }
 
 // A reduction brings back one partial result for each group, and a few totals come with them.

@@ -180,7 +180,8 @@ void for_each_shape(auto check) {
   unsigned seed = 0;
   const bool few = std::getenv("WEFT_TEST_FEW_SHAPES") != nullptr;
   for (const Shape& shape : std::span(shapes).last(few ? 2 : std::size(shapes))) {
-    INFO(std::string(shape.name), ", seed ", ++seed);
+    ++seed;
+    INFO(std::string(shape.name), ", seed ", seed);
     Dice dice(seed, detail::is_complex<typename M::value_type>);
     check(dice, shape);
   }
