@@ -26,13 +26,21 @@ TEST_CASE("damaged IR is refused, or else can be listed and emitted" *
     for (int k = 0; k <= round % 3; ++k) {
       bytes[random() % bytes.size()] = static_cast<char>(random() % (round % 2 == 0 ? 256 : 32));
     }
+    ir::Kernel kernel;
     try {
-      const ir::Kernel kernel = ir::decode(bytes);
-      CHECK(ir::encode(kernel).substr(8) == bytes.substr(8));
-      CHECK(ir::to_text(kernel).starts_with("kernel"));
-      CHECK(sdk::emit_c(kernel, static_cast<sdk::Dialect>(accepted++ % 3)).ends_with("}\n"));
+      kernel = ir::decode(bytes);
     } catch (const Error& error) {
       CHECK((error.code() == ErrorCode::invalid_kernel || error.code() == ErrorCode::unsupported));
+      continue;
+    }
+    CHECK(ir::encode(kernel).substr(8) == bytes.substr(8));
+    CHECK(ir::to_text(kernel).starts_with("kernel"));
+    const auto dialect = static_cast<sdk::Dialect>(accepted++ % 3);
+    try {
+      CHECK(sdk::emit_c(kernel, dialect).ends_with("}\n"));
+    } catch (const Error& error) {
+      CHECK(dialect == sdk::Dialect::opencl_c);
+      CHECK_CONTAINS(error.what(), "has no shuffle");
     }
   }
   CHECK(accepted > rounds / 100);
