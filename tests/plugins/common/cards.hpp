@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "simulated/engine/control.hpp"
-#include "support/support.hpp"
+#include "support/refusal.hpp"
 #include "weft/weft.hpp"
 
 namespace weft::test {
@@ -32,9 +32,9 @@ struct Cards {
     CHECK(simulated::violations() == violations);
   }
 
+  int violations = simulated::violations();  // First, so that the probe counts too.
   Device first = device(vendor().backend + ":0");
   Device second = device(vendor().backend + ":1");
-  int violations = simulated::violations();
 };
 
 inline std::vector<int> counting(std::size_t count, int from = 0) {
@@ -48,19 +48,6 @@ void increment(Place place, Array<int>& values);
 
 /// Whether a device can copy in, run a kernel and copy out.
 bool works(Device device);
-
-/// Checks that `work` throws this kind of Error, and gives its text.
-template <class Work>
-std::string refusal(ErrorCode code, Work work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    CHECK_MESSAGE(error.code() == code, std::string(error.what()));
-    return error.what();
-  }
-  FAIL("nothing was thrown");
-  return {};
-}
 
 /// Checks that the driver holds only what Weft keeps for later: each open device's context, pool
 /// and stream, loaded kernels, and staging buffers with an event each. `scratch` counts the

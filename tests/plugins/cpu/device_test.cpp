@@ -8,7 +8,7 @@
 
 #include "cpu_device.hpp"
 #include "memory.hpp"
-#include "support/support.hpp"
+#include "support/refusal.hpp"
 
 namespace weft::test {
 
@@ -57,13 +57,8 @@ TEST_CASE("large blocks that come and go never share memory") {
 
 TEST_CASE("an impossible size is out of memory") {
   for (const std::uint64_t bytes : {cpu_device().info.memory_bytes + 1, ~std::uint64_t{0}}) {
-    try {
-      const CpuBuffer buffer(bytes);
-      FAIL("it was granted");
-    } catch (const Error& error) {
-      CHECK(error.code() == ErrorCode::out_of_memory);
-      CHECK_CONTAINS(error.what(), "cannot allocate " + std::to_string(bytes) + " bytes");
-    }
+    CHECK_CONTAINS(refusal(ErrorCode::out_of_memory, [&] { const CpuBuffer buffer(bytes); }),
+                   "cannot allocate " + std::to_string(bytes) + " bytes");
   }
 }
 

@@ -74,7 +74,8 @@ TEST_SUITE("existing") {
   TEST_CASE_FIXTURE(ExistingModule, "wrong arguments and groups are refused") {
     const ExternalKernel add(large, "spirv", code, "add");
     const auto refusal = [&](const LaunchConfig<1>& config, auto&&... arguments) {
-      return error_text(ErrorCode::invalid_argument, [&] { launch(config, add, arguments...); });
+      return weft::test::refusal(ErrorCode::invalid_argument,
+                                 [&] { launch(config, add, arguments...); });
     };
     CHECK_CONTAINS(refusal(pairs, values, values), "add takes 3 arguments, but was given 2");
     CHECK_CONTAINS(refusal(pairs, values, std::int64_t{1}, 1),
@@ -88,7 +89,7 @@ TEST_SUITE("existing") {
   TEST_CASE_FIXTURE(ExistingModule, "what is no such kernel is refused") {
     const auto refusal = [&](ErrorCode kind, const char* language, const std::string& bytes,
                              const char* name) {
-      return error_text(kind, [&] { ExternalKernel(large, language, bytes, name); });
+      return weft::test::refusal(kind, [&] { ExternalKernel(large, language, bytes, name); });
     };
     CHECK_CONTAINS(refusal(ErrorCode::invalid_argument, "spirv", code, "sum"),
                    "no kernel named 'sum'; it has scratch, add");

@@ -17,9 +17,13 @@ TEST_SUITE("failures") {
     int spared = 0;
     for (bool failed = true; failed; ++spared) {
       simulated::inject("out_of_memory 0 " + std::to_string(spared));
-      const std::string text = error_text(ErrorCode::out_of_memory, work);
-      failed = text != "(nothing was thrown)";
-      if (failed) CHECK_CONTAINS(text, "out of memory: free some arrays");
+      try {
+        work();
+        failed = false;
+      } catch (const Error& error) {
+        CHECK(error.code() == ErrorCode::out_of_memory);
+        CHECK_CONTAINS(error.what(), "out of memory: free some arrays");
+      }
       simulated::inject("");
       CHECK(to_host(earlier) == ascending(50));
     }
@@ -30,7 +34,7 @@ TEST_SUITE("failures") {
   TEST_CASE_FIXTURE(TestGpus, "a full device is an error that names the sizes") {
     const auto most = uninitialized<char>(without_fp64, 900 << 20);
     CHECK_CONTAINS(
-        error_text(ErrorCode::out_of_memory, [&] { uninitialized<char>(without_fp64, 200 << 20); }),
+        refusal(ErrorCode::out_of_memory, [&] { uninitialized<char>(without_fp64, 200 << 20); }),
         "cannot allocate 209715200 of the device's 1073741824 bytes");
     CHECK(computes(without_fp64));
   }
@@ -39,7 +43,7 @@ TEST_SUITE("failures") {
     auto values = to_device(large, ascending(3));
     const auto square = [&] { parallel_for(3, [](auto i, auto x) { x[i] *= x[i]; }, values); };
     simulated::inject("compile_error");
-    const std::string text = error_text(ErrorCode::compile_failed, square);
+    const std::string text = refusal(ErrorCode::compile_failed, square);
     CHECK_CONTAINS(text, "failures.cpp:");
     CHECK_CONTAINS(text, "did not compile:\nerror: injected failure\n");
     CHECK_CONTAINS(text, "multiply.i32");
@@ -56,7 +60,7 @@ TEST_SUITE("failures") {
     add_one(stream, values);
     simulated::inject("lost_device 2");
     const auto check_lost = [](const std::function<void()>& work) {
-      const std::string text = error_text(ErrorCode::device_failed, work);
+      const std::string text = refusal(ErrorCode::device_failed, work);
       CHECK_CONTAINS(text, "level_zero:2");
       CHECK_CONTAINS(text, "the device is lost");
     };

@@ -64,15 +64,4 @@ bool computes(Device device) {
   return to_host(values) == ascending(300, 1);
 }
 
-std::string error_text(ErrorCode code, const std::function<void()>& work) {
-  return error_of([&] {
-    try {
-      work();
-    } catch (const Error& error) {
-      CHECK(error.code() == code);
-      throw;
-    }
-  });
-}
-
 }  // namespace weft::test

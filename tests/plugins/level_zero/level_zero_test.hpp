@@ -2,14 +2,12 @@
 
 #include <level_zero/ze_api.h>
 
-#include <functional>
 #include <numeric>
 #include <string>
 #include <vector>
 
 #include "simulated/engine/control.hpp"
-#include "support/support.hpp"
-#include "weft/error.hpp"
+#include "support/refusal.hpp"
 #include "weft/kernel/launch.hpp"
 #include "weft/parallel/array.hpp"
 #include "weft/parallel/transfer.hpp"
@@ -24,10 +22,10 @@ struct TestGpus {
   TestGpus& operator=(const TestGpus&) = delete;
   ~TestGpus();
 
+  int expected_violations = simulated::violations();  // First, so that the probe counts too.
   Device large = device("level_zero:0");
   Device without_fp64 = device("level_zero:1");
   Device of_second_driver = device("level_zero:2");
-  int expected_violations = simulated::violations();
 };
 
 /// A program's own use of Level Zero, in the context of a Weft device.
@@ -50,8 +48,5 @@ void add_one(Place place, View<int> values);
 
 /// Whether a device can copy in, run a kernel and copy out.
 bool computes(Device device);
-
-/// The text of the Error that `work` throws, which must be of this kind.
-std::string error_text(ErrorCode code, const std::function<void()>& work);
 
 }  // namespace weft::test

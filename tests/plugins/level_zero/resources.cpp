@@ -29,7 +29,8 @@ TEST_SUITE("resources") {
     CHECK(large.fp64());
     CHECK(!without_fp64.fp64());
     CHECK(large.memory_bytes() == std::int64_t{8} << 30);
-    CHECK(error_text(ErrorCode::unavailable, [] { device("level_zero:3"); }) != "");
+    CHECK_CONTAINS(refusal(ErrorCode::unavailable, [] { device("level_zero:3"); }),
+                   "no device 'level_zero:3'");
 
     const weft_device_info& info = without_fp64.weft_state().info;
     CHECK(std::vector<int>(info.uuid, info.uuid + 16) == ascending(16, 16));
@@ -63,7 +64,7 @@ TEST_SUITE("resources") {
     const std::int64_t limit = 1 << 28;
     CHECK(uninitialized<char>(of_second_driver, limit - 1).size() == limit - 1);
     CHECK_CONTAINS(
-        error_text(ErrorCode::out_of_memory, [&] { uninitialized<char>(of_second_driver, limit); }),
+        refusal(ErrorCode::out_of_memory, [&] { uninitialized<char>(of_second_driver, limit); }),
         "limit of 268435455");
   }
 

@@ -4,6 +4,7 @@
 
 #include "ir/samples.hpp"
 #include "opencl_device.hpp"
+#include "support/refusal.hpp"
 
 namespace weft::test {
 
@@ -23,13 +24,9 @@ TEST_CASE_FIXTURE(OpenclDevice, "fills and copies touch exactly their bytes") {
 }
 
 TEST_CASE_FIXTURE(OpenclDevice, "too large an array is out of memory, and names the limit") {
-  try {
-    context->allocate(stream, info.max_allocation_bytes + 1);
-    FAIL("nothing was thrown");
-  } catch (const Error& error) {
-    CHECK(error.code() == ErrorCode::out_of_memory);
-    CHECK_CONTAINS(error.what(), std::to_string(info.max_allocation_bytes));
-  }
+  const auto allocate = [&] { context->allocate(stream, info.max_allocation_bytes + 1); };
+  CHECK_CONTAINS(refusal(ErrorCode::out_of_memory, allocate),
+                 std::to_string(info.max_allocation_bytes));
 }
 
 TEST_CASE_FIXTURE(OpenclDevice, "an event orders two streams, and has a time") {

@@ -1,25 +1,14 @@
 // CMakeLists.txt gives each of these suites the loader and the drivers that it is about.
 
 #include "opencl_device.hpp"
+#include "support/refusal.hpp"
 
 namespace weft::test {
 namespace {
 
-template <class Work>
-Error failure_of(Work work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    return error;
-  }
-  return {ErrorCode::bad_input, "(nothing was thrown)"};
-}
-
 std::string reason_for_no_device() {
   const auto plugin = load_opencl_plugin();
-  const Error error = failure_of([&] { plugin->probe(); });
-  CHECK(error.code() == ErrorCode::unavailable);
-  return error.what();
+  return refusal(ErrorCode::unavailable, [&] { plugin->probe(); });
 }
 
 }  // namespace
@@ -76,12 +65,10 @@ TEST_CASE("a driver's failures are named" * doctest::test_suite("mixed")) {
   const auto plugin = load_opencl_plugin();
   plugin->probe();
   const auto context = plugin->open(0);
-  const Error memory = failure_of([&] { context->allocate(nullptr, 800); });
-  CHECK(memory.code() == ErrorCode::out_of_memory);
-  CHECK_CONTAINS(memory.what(), "cannot allocate 800 bytes: CL_MEM_OBJECT_ALLOCATION_FAILURE");
-  const Error stream = failure_of([&] { context->create_stream(); });
-  CHECK(stream.code() == ErrorCode::device_failed);
-  CHECK_CONTAINS(stream.what(), "opencl:0: cannot create a stream: CL_INVALID_QUEUE_PROPERTIES");
+  CHECK_CONTAINS(refusal(ErrorCode::out_of_memory, [&] { context->allocate(nullptr, 800); }),
+                 "cannot allocate 800 bytes: CL_MEM_OBJECT_ALLOCATION_FAILURE");
+  CHECK_CONTAINS(refusal(ErrorCode::device_failed, [&] { context->create_stream(); }),
+                 "opencl:0: cannot create a stream: CL_INVALID_QUEUE_PROPERTIES");
   CHECK_CONTAINS(error_of([&] { context->build_kernel(source_of("", "k")); }), "error -9999");
 }
 
