@@ -73,34 +73,33 @@ TEST_SUITE("existing") {
 
   TEST_CASE_FIXTURE(ExistingModule, "wrong arguments and groups are refused") {
     const ExternalKernel add(large, "spirv", code, "add");
-    const auto refusal = [&](const LaunchConfig<1>& config, auto&&... arguments) {
-      return weft::test::refusal(ErrorCode::invalid_argument,
-                                 [&] { launch(config, add, arguments...); });
+    const auto reason = [&](const LaunchConfig<1>& config, auto&&... arguments) {
+      return refusal(ErrorCode::invalid_argument, [&] { launch(config, add, arguments...); });
     };
-    CHECK_CONTAINS(refusal(pairs, values, values), "add takes 3 arguments, but was given 2");
-    CHECK_CONTAINS(refusal(pairs, values, std::int64_t{1}, 1),
+    CHECK_CONTAINS(reason(pairs, values, values), "add takes 3 arguments, but was given 2");
+    CHECK_CONTAINS(reason(pairs, values, std::int64_t{1}, 1),
                    "argument 2 of add must be an array, not a scalar of 8 bytes");
-    CHECK_CONTAINS(refusal(pairs, values, values, std::int64_t{1}),
+    CHECK_CONTAINS(reason(pairs, values, values, std::int64_t{1}),
                    "argument 3 of add must be a scalar of 4 bytes, not a scalar of 8 bytes");
-    CHECK_CONTAINS(refusal(pairs.group_size(4), values, values, 1), "only in groups of {1, 1, 2}");
+    CHECK_CONTAINS(reason(pairs.group_size(4), values, values, 1), "only in groups of {1, 1, 2}");
     CHECK(to_host(values) == ascending(6));
   }
 
   TEST_CASE_FIXTURE(ExistingModule, "what is no such kernel is refused") {
-    const auto refusal = [&](ErrorCode kind, const char* language, const std::string& bytes,
-                             const char* name) {
-      return weft::test::refusal(kind, [&] { ExternalKernel(large, language, bytes, name); });
+    const auto reason = [&](ErrorCode kind, const char* language, const std::string& bytes,
+                            const char* name) {
+      return refusal(kind, [&] { ExternalKernel(large, language, bytes, name); });
     };
-    CHECK_CONTAINS(refusal(ErrorCode::invalid_argument, "spirv", code, "sum"),
+    CHECK_CONTAINS(reason(ErrorCode::invalid_argument, "spirv", code, "sum"),
                    "no kernel named 'sum'; it has scratch, add");
-    CHECK_CONTAINS(refusal(ErrorCode::invalid_argument, "spirv", code, "scratch"),
+    CHECK_CONTAINS(reason(ErrorCode::invalid_argument, "spirv", code, "scratch"),
                    "declare shared memory inside the kernel");
-    CHECK_CONTAINS(refusal(ErrorCode::unsupported, "opencl-c", code, "add"), "takes 'spirv'");
+    CHECK_CONTAINS(reason(ErrorCode::unsupported, "opencl-c", code, "add"), "takes 'spirv'");
     for (const char* text : {assembly, ""}) {
-      CHECK_CONTAINS(refusal(ErrorCode::compile_failed, "spirv", text, "add"), "is not SPIR-V");
+      CHECK_CONTAINS(reason(ErrorCode::compile_failed, "spirv", text, "add"), "is not SPIR-V");
     }
     CHECK_CONTAINS(
-        refusal(ErrorCode::compile_failed, "spirv", code.substr(0, code.size() - 12), "add"),
+        reason(ErrorCode::compile_failed, "spirv", code.substr(0, code.size() - 12), "add"),
         "is cut short");
   }
 }

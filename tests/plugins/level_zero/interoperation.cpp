@@ -37,21 +37,19 @@ TEST_SUITE("interoperation") {
   }
 
   TEST_CASE_FIXTURE(TestGpus, "what a kernel could not use is not borrowed") {
-    const auto refusal = [&](void* pointer, int count) {
-      return weft::test::refusal(ErrorCode::invalid_argument,
-                                 [&] { borrow<int>(large, pointer, count); });
+    const auto reason = [&](void* pointer, int count) {
+      return refusal(ErrorCode::invalid_argument, [&] { borrow<int>(large, pointer, count); });
     };
     int on_host = 0;
-    CHECK_CONTAINS(refusal(&on_host, 1), "not memory of this device's context");
+    CHECK_CONTAINS(reason(&on_host, 1), "not memory of this device's context");
     const OwnCalls other(without_fp64);
-    CHECK_CONTAINS(refusal(other.allocate(4), 1), "not memory of this device's context");
+    CHECK_CONTAINS(reason(other.allocate(4), 1), "not memory of this device's context");
     OwnCalls own(large);
-    CHECK_CONTAINS(refusal(static_cast<int*>(own.allocate(16)) + 1, 4), "ends after 12 bytes");
+    CHECK_CONTAINS(reason(static_cast<int*>(own.allocate(16)) + 1, 4), "ends after 12 bytes");
     own.device = other.device;
-    CHECK_CONTAINS(refusal(own.allocate(4), 1), "memory of another device");
-    CHECK_CONTAINS(
-        weft::test::refusal(ErrorCode::invalid_argument, [&] { Stream::borrow(large, nullptr); }),
-        "immediate command list");
+    CHECK_CONTAINS(reason(own.allocate(4), 1), "memory of another device");
+    CHECK_CONTAINS(refusal(ErrorCode::invalid_argument, [&] { Stream::borrow(large, nullptr); }),
+                   "immediate command list");
   }
 }
 

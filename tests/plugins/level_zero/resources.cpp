@@ -1,11 +1,20 @@
 // Devices, memory, events and saved kernels.
 
+#include <optional>
+
 #include "level_zero_test.hpp"
 #include "runtime/device_state.hpp"
 #include "weft/kernel/print.hpp"
 #include "weft/parallel/parallel_for.hpp"
 
 namespace weft::test {
+namespace {
+
+// Made before the driver starts, so they go after it.
+std::optional<Stream> late_stream;
+Array<int> late_values;
+
+}  // namespace
 
 TEST_SUITE("resources") {
   // It comes first, since the clock wraps just after its first reading.
@@ -143,11 +152,12 @@ TEST_SUITE("resources") {
     CHECK(outcome.err.ends_with("38000100\n"));  // OpFunctionEnd
   }
 
+  // The test driver aborts if it is called during exit.
   TEST_CASE_FIXTURE(TestGpus, "a stream and an array with queued work may live until the exit") {
-    static const Stream stream(large);
-    static auto values = to_device(stream, ascending(10));
-    add_one(stream, values);
-    CHECK(values.size() == 10);
+    const Stream& stream = late_stream.emplace(large);
+    late_values = to_device(stream, ascending(10));
+    CHECK(to_host(late_values) == ascending(10));
+    add_one(stream, late_values);
   }
 }
 

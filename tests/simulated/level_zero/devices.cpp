@@ -1,7 +1,9 @@
 // Drivers, devices and contexts.
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -48,7 +50,10 @@ void list_out(std::size_t total, std::uint32_t* count, T* out, auto fill) {
   for (std::uint32_t k = 0; k < *count; ++k) fill(out[k], k);
 }
 
+std::atomic<bool> has_exited = false;
+
 ze_result_t start(ze_init_flags_t /*flags*/) {
+  std::atexit([] { has_exited = true; });
   return strikes(Fault::no_device) ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_SUCCESS;
 }
 
@@ -159,6 +164,12 @@ void create_context(ze_driver_handle_t driver, const ze_context_desc_t* descript
 void destroy_context(ze_context_handle_t context) { contexts().destroy(context); }
 
 }  // namespace
+
+void require_not_exited() {
+  if (!has_exited) return;
+  std::fputs("simulated Level Zero: the driver was called during exit\n", stderr);
+  std::abort();
+}
 
 void require(bool holds, const std::string& rule, ze_result_t result) {
   if (holds) return;

@@ -31,9 +31,13 @@ void require_tag(const Struct* tagged, ze_structure_type_t tag) {
   require(tagged->pNext == nullptr, "a struct has a pNext that this driver does not know");
 }
 
+/// Aborts once the process is exiting, when a real driver's globals are gone.
+void require_not_exited();
+
 /// Makes a table's entry of a function that returns nothing or a result, and may throw a Refusal.
 template <auto function>
 constexpr auto entry = [](auto... arguments) -> ze_result_t {
+  require_not_exited();
   const auto guard = lock();
   try {
     if constexpr (std::is_void_v<decltype(function(arguments...))>) {
