@@ -128,7 +128,10 @@ void check_products(Trial& trial) {
   const std::int64_t before = counters().plugin_products;
   expect_products<T, std::int32_t>(trial, {.generic = generic}, patterns);
   expect_products<T, std::int64_t>(trial, {.generic = generic}, patterns);
-  if (!generic && counters().plugin_products == before) {
+  const std::int64_t by_plugin = counters().plugin_products - before;
+  if (generic) {
+    trial.expect_equal("products by the plugin", by_plugin, 0);
+  } else if (by_plugin == 0) {
     throw Unsupported("the plugin declines these products, or WEFT_SPARSE is generic");
   }
 }

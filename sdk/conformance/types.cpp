@@ -50,7 +50,7 @@ T sample(std::int64_t k) {
 template <class T>
 Cargo<T> load_cargo() {
   // With its highest bit set, where a wrong extension shows.
-  const auto scalar = std::is_floating_point_v<T> ? static_cast<T>(1 / 3.0) : static_cast<T>(-77);
+  const auto scalar = std::is_floating_point_v<T> ? static_cast<T>(-1 / 3.0) : static_cast<T>(-77);
   return {scalar, to_device(tabulate<T>(carriers, sample<T>)),
           zeros<T>(carriers * std::ssize(routes))};
 }

@@ -50,6 +50,7 @@ struct Trace {
   std::map<std::string, int> kernels_by_track;
   int kernels = 0;
   double kernel_microseconds = 0;
+  double upload_microseconds = 0;
 };
 
 // Also checks what Perfetto needs: each track has a name, and its slices do not overlap.
@@ -67,6 +68,7 @@ Trace read_trace(const std::filesystem::path& file) {
     const double duration = event.at("dur");
     overlaps +=
         start + 1e-4 < std::exchange(ends[event.at("tid")], start + duration) || duration < 0;
+    if (name == "copy to device") trace.upload_microseconds += duration;
     if (!name.starts_with(kernel)) continue;
     ++trace.kernels_by_track[names.at(event.at("tid"))];
     ++trace.kernels;
@@ -143,6 +145,9 @@ TEST_SUITE("device") {
 
     const Trace trace = read_trace(folder.path() / "weft-trace.json");
     CHECK(std::abs(trace.kernel_microseconds - 1e3 * adding.milliseconds) < 1);
+    const double gigabytes_per_second = 4000e-9 / (1e-6 * trace.upload_microseconds);
+    CHECK(std::abs(std::stod(row_of(outcome.err, "copy to device").bandwidth) -
+                   gigabytes_per_second) <= 0.01 + 0.05 * gigabytes_per_second);
     REQUIRE(trace.kernels_by_track.size() == 2);
     for (const auto& [track, kernels] : trace.kernels_by_track) {
       CHECK(kernels == (track.find("default") != std::string::npos ? 4 : 2));

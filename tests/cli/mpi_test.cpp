@@ -106,13 +106,20 @@ TEST_CASE("with no options, every nonsingular matrix is solved" *
   const std::vector<Record> matrices = reference_table("matrices/reference.tsv");
   const ScratchFolder folder;
   const std::string solution = folder.path() / "x.mtx";
+  int solved = 0;
   for (const Record& matrix : matrices) {
-    if (matrix.at("spsolve_relres") == "-" || matrix.at("name") == "nos7") continue;
+    if (matrix.at("spsolve_relres") == "-") continue;
     INFO(matrix.at("name"));
     std::filesystem::remove(solution);
-    iterations_of(solve_on(3, {matrix_file(matrix), "-o", solution}));
-    CHECK(residual_of(matrix, solution) <= 1e-8);
+    Words arguments = {matrix_file(matrix), "-o", solution};
+    // A direct solver gets no further than 3e-8 with this one.
+    const bool is_limited = matrix.at("name") == "nos7";
+    if (is_limited) arguments.insert(arguments.end(), {"--rtol", "1e-7"});
+    iterations_of(solve_on(3, arguments));
+    CHECK(residual_of(matrix, solution) <= (is_limited ? 1e-7 : 1e-8));
+    ++solved;
   }
+  CHECK(solved >= 7);
 }
 
 TEST_CASE("multigrid CG on poisson3d:64 takes the serial iterations" * doctest::test_suite("mpi")) {

@@ -8,7 +8,8 @@ TEST_CASE("help has examples, and the version is the project's") {
   CHECK(run_weft({"--version"}).out == "weft " WEFT_VERSION "\n");
   const Outcome help = run_weft({"--help"});
   CHECK(help.status == 0);
-  for (const std::string command : {"backends", "use", "inspect", "solve", "multiply", "bench"}) {
+  for (const std::string command :
+       {"backends", "use", "inspect", "solve", "multiply", "bench", "conformance"}) {
     CHECK_CONTAINS(help.out, "\n  " + command + ' ');
     CHECK_CONTAINS(run_weft({command, "--help"}).out, "Examples:\n  weft " + command);
   }

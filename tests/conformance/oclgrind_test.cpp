@@ -21,6 +21,10 @@ TEST_SUITE("oclgrind") {
   TEST_CASE("the suite's kernels have no race and stay in bounds") {
     const Watched watched = watch({"--quick"}, {});
     CHECK(watched.suite.names("failed") == "");
+    for (const char* area : {"launch.", "control.", "atomics.", "groups.", "collectives.",
+                             "reduce.", "algorithm.", "spmv.", "solve."}) {
+      CHECK_CONTAINS(watched.suite.names("passed"), area);
+    }
     CHECK(watched.log == "");
   }
 

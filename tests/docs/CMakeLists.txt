@@ -3,6 +3,9 @@
 weft_test_program(docs SOURCES kernels.cpp sparse.cpp LIBRARIES weft::core weft_conformance)
 target_include_directories(test_docs SYSTEM PRIVATE ${WEFT_DOCS_BLOCKS})
 weft_device_test(docs COMMAND test_docs --test-suite=any_device ON cpu)
+weft_device_test(docs.print COMMAND test_docs --test-suite=print ON cpu)
+set_tests_properties(docs.print.cpu PROPERTIES PASS_REGULAR_EXPRESSION "x.2. = 1[.]5\n"
+                                               FAIL_REGULAR_EXPRESSION "x.3.|FAILURE")
 weft_device_test(docs COMMAND test_docs --test-suite=opencl ON opencl)
 weft_device_test(docs COMMAND test_docs --test-suite=cuda ON simulated_cuda)
 if(TARGET simulated_amdhip64)

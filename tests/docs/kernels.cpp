@@ -66,12 +66,14 @@ TEST_CASE("devices.md: streams") {
   CHECK(seconds >= 0);
 }
 
-TEST_CASE("debugging.md") {
-  auto numbers = weft::zeros<double>(5);
+// CMakeLists.txt checks what it prints.
+TEST_CASE("debugging.md" * doctest::test_suite("print")) {
+  auto numbers = weft::full(5, 1.5);
   const auto kernel = [](auto i, auto x) {
 #include "debugging_1.cpp"
   };
-  CHECK_NOTHROW(weft::parallel_for(5, kernel, numbers));
+  weft::parallel_for(5, kernel, numbers);
+  weft::synchronize();
 }
 
 TEST_CASE("conformance.md") {

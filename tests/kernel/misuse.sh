@@ -25,4 +25,4 @@ while read -r name cure; do
   fi
 done < <(sed -n 's|^#ifdef \([a-z_]*\) *// |\1 |p' "$source_file")
 echo "$((cases - failures)) of $cases misuses are refused with their cure"
-((cases > 0 && failures == 0))
+((cases > 0 && cases == $(grep -c '^#ifdef' "$source_file") && failures == 0))

@@ -1,4 +1,3 @@
-#include <numeric>
 #include <span>
 #include <weft/weft.hpp>
 

@@ -1,4 +1,3 @@
-#include <numeric>
 #include <weft/weft.hpp>
 
 #include "support/support.hpp"
@@ -21,9 +20,9 @@ TEST_CASE("a reduction needs no identity") {
     return b;
   };
   for (const int n : {0, 1, 2, 255, 257, 5000}) {
-    const auto found = weft::parallel_reduce(n, gcd, std::int64_t{84},
-                                             [](auto i) { return 42 * (i + 1) * (i + 2); });
-    CHECK(found == 84);
+    const auto found =
+        weft::parallel_reduce(n, gcd, std::int64_t{84}, [](auto i) { return 42 * (2 * i + 1); });
+    CHECK(found == (n == 0 ? 84 : 42));
   }
 }
 

@@ -115,7 +115,9 @@ TEST_CASE("block Jacobi is the serial solve with the blocks as its preconditione
 
     const auto a = matrix_of(partition, problem);
     Solver<double> with_own(a, {"cg"}, Solver(a.own_block(), {"direct"}));
-    CHECK(std::abs(solve_on(partition, problem, with_own, b).iterations - exact) <= 1);
+    const SolveResult result = solve_on(partition, problem, with_own, b);
+    CHECK(result.converged);
+    CHECK(std::abs(result.iterations - exact) <= 1);
   });
 }
 
@@ -205,8 +207,9 @@ TEST_CASE("a solver takes new values, and refuses another pattern with nothing c
       Solver solver(matrix_of(partition, first), options);
       const auto a = matrix_of(partition, second);
       solver.update(a);
-      CHECK(solve_on(partition, second, solver, b).iterations <=
-            iterations_on(partition, second, options, b) + 1);
+      const SolveResult result = solve_on(partition, second, solver, b);
+      CHECK(result.converged);
+      CHECK(result.iterations <= iterations_on(partition, second, options, b) + 1);
       CHECK_CONTAINS(error_of([&] { solver.update(matrix_of(partition, other)); }),
                      "another pattern");
       CHECK_CONTAINS(error_of([&] { solver.update(a.own_block()); }), "another pattern");

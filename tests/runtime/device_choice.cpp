@@ -97,7 +97,10 @@ TEST_CASE("a DeviceScope holds for its thread and its lifetime") {
     const weft::DeviceScope scope(weft::device("cpu"));
     CHECK(weft::zeros<int>(1).device().id() == "cpu:0");
     CHECK(weft::default_device_reason() == "set by the program");
-    std::thread([&] { CHECK(weft::default_device() == outer); }).join();
+    std::thread([&] {
+      CHECK(weft::default_device() == outer);
+      CHECK(weft::default_device_reason() == reason);
+    }).join();
   }
   CHECK(weft::default_device() == outer);
   CHECK(weft::default_device_reason() == reason);

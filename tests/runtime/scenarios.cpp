@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <clocale>
 #include <cstdio>
 #include <locale>
 #include <string_view>

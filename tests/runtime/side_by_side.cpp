@@ -1,4 +1,3 @@
-#include <numeric>
 #include <thread>
 #include <weft/weft.hpp>
 
@@ -41,7 +40,8 @@ TEST_CASE("threads use both backends at once") {
     threads.emplace_back([&, t] {
       const weft::DeviceScope scope(t % 2 == 0 ? weft::device("cpu") : weft::default_device());
       for (int round = 0; round < 20; ++round) {
-        auto y = weft::to_device(std::vector<int>(1000, t));
+        auto y = weft::to_device(std::vector<int>(1000, t + 1));
+        CHECK((y.device().backend() == "cpu") == (t % 2 == 0));
         weft::parallel_for(1000, double_each, y);
         sums[t] +=
             weft::parallel_reduce(1000, weft::plus, 0, [](auto i, auto x) { return x[i]; }, y);
@@ -49,7 +49,7 @@ TEST_CASE("threads use both backends at once") {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  CHECK(sums == std::vector{0, 40'000, 80'000, 120'000});
+  CHECK(sums == std::vector{40'000, 80'000, 120'000, 160'000});
 }
 
 TEST_CASE("an array outlives the stream that made it") {

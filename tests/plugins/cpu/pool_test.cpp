@@ -138,7 +138,10 @@ TEST_CASE("each thread gets the same share every time, also after sleeping") {
 }
 
 TEST_CASE("the others take over the share of a thread that is held up") {
-  if (team_size() == 1) return;
+  if (team_size() == 1) {
+    MESSAGE("skipped: there is no other thread");
+    return;
+  }
   const std::int64_t share = 6400;
   const std::int64_t count = share * team_size();
   for (const std::int64_t slow_unit : {std::int64_t{0}, count - share}) {

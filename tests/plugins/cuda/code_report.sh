@@ -42,6 +42,12 @@ awk -v iteration="$iteration" '/Function properties for/ { name = $NF; ++count }
      /Used [0-9]+ registers/ && name ~ iteration { print name ": " $5 " registers" }
      END { print count " kernels" }' "$scratch/report"
 
+for name in sliced_product generic_product conjugate_gradient bicgstab chebyshev vector_steps; do
+  if ! grep -q "[.]entry ${name}_" "$scratch/kernels.ptx"; then
+    echo "FAILED: the solves ran no kernel of $name"
+    exit 1
+  fi
+done
 if [[ $(sed -E 's/_[0-9]+//' <<<"$findings" | xargs) != "planted spills planted divides" ]]; then
   printf 'FAILED: expected the planted kernel alone, but found:\n%s\n' "$findings"
   exit 1
