@@ -56,4 +56,7 @@ if(WEFT_MPIRUN)
                    ENVIRONMENT WEFT_BACKEND=cpu)
   weft_device_test(cli.mpi.many_mixed COMMAND test_cli --test-suite=mpi.many_mixed ON opencl SLOW
                    ENVIRONMENT WEFT_BACKEND=cpu)
+  set_tests_properties(cli.mpi.mixed.opencl cli.mpi.many_mixed.opencl PROPERTIES RUN_SERIAL ON)
+else()
+  weft_skipped_test(cli.mpi.mixed.opencl "MPI was not found")
 endif()

@@ -10,7 +10,9 @@ target_compile_definitions(test_runtime PRIVATE SCENARIOS="$<TARGET_FILE:runtime
 add_dependencies(test_runtime runtime_scenarios weft_cpu)
 
 weft_test(runtime.choice COMMAND test_runtime --source-file=*device_choice*,*replace_file*)
-weft_device_test(runtime.process COMMAND test_runtime --source-file=*process*)
+weft_device_test(runtime.process COMMAND test_runtime --source-file=*process*
+                                         --test-suite-exclude=cpu)
+weft_device_test(runtime.fork COMMAND test_runtime --test-suite=cpu ON cpu)
 weft_device_test(runtime.ranks COMMAND test_runtime --source-file=*/ranks.cpp ON simulated_cuda)
 weft_device_test(runtime.cache COMMAND test_runtime --source-file=*kernel_cache*
                  ON opencl simulated_cuda)

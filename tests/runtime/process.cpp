@@ -18,7 +18,8 @@ TEST_CASE("after a fork the CPU works, and a device with a driver says why it ca
   CHECK_CONTAINS(outcome.out, "parent 2469\n");
 }
 
-TEST_CASE("a child multiplies on the CPU though it was forked during another thread's product") {
+TEST_CASE("a child multiplies on the CPU though it was forked during another thread's product" *
+          doctest::test_suite("cpu")) {
   // A corner of the grid has 4 on the diagonal and two neighbours.
-  CHECK(weft::test::run({SCENARIOS, "fork-in-a-product"}, {"WEFT_BACKEND=cpu"}).out == "22222");
+  CHECK(weft::test::run({SCENARIOS, "fork-in-a-product"}).out == "22222");
 }

@@ -10,6 +10,7 @@ if(WEFT_SPIRV_INCLUDE_DIR)
   weft_test(sdk.ocloc COMMAND test_sdk --test-suite=ocloc)
 else()
   weft_skipped_test(sdk.spirv "the SPIR-V emitter is not built")
+  weft_skipped_test(sdk.ocloc "the SPIR-V emitter is not built")
 endif()
 
 if(TARGET weft_cuda)

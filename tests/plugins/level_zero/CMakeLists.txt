@@ -21,6 +21,8 @@ set(no_gpu "no Level Zero driver found a GPU .install Intel's GPU driver")
 if(WEFT_LEVEL_ZERO_LOADER)
   level_zero_reason(no_card "${no_gpu}")
   set_tests_properties(level_zero.no_card PROPERTIES SKIP_REGULAR_EXPRESSION "level_zero +available")
+else()
+  weft_skipped_test(level_zero.no_card "the Level Zero loader was not found")
 endif()
 if(NOT TARGET simulated_level_zero)
   return()
@@ -52,11 +54,13 @@ level_zero_test(failures COMMAND test_level_zero --test-suite=failures
                 ENVIRONMENT WEFT_CACHE_DIR=/dev/null/cache)
 
 # It leaves the SPIR-V of the plugin's own kernels, for the compilers below.
-file(MAKE_DIRECTORY ${here}/modules/large_arrays)
+weft_test(level_zero.clear_modules
+          COMMAND sh -c [[rm -rf "$0" && mkdir -p "$0"]] ${here}/modules/large_arrays)
+set_tests_properties(level_zero.clear_modules PROPERTIES FIXTURES_SETUP level_zero_no_modules)
 level_zero_test(large_arrays COMMAND test_level_zero --test-suite=large_arrays
                 ENVIRONMENT WEFT_SIMULATED_MODULES=${here}/modules/large_arrays)
 set_tests_properties(level_zero.large_arrays.simulated_level_zero PROPERTIES
-                     FIXTURES_SETUP level_zero_large_arrays)
+                     FIXTURES_REQUIRED level_zero_no_modules FIXTURES_SETUP level_zero_large_arrays)
 
 level_zero_test(random COMMAND random_kernels 0 18)
 level_zero_test(random.many COMMAND random_kernels 0 400 SLOW)

@@ -19,7 +19,7 @@ target_compile_definitions(test_opencl_plugin PRIVATE
                            WEFT_OPENCL_PLUGIN="$<TARGET_FILE:weft_opencl>")
 add_dependencies(test_opencl_plugin weft_opencl)
 
-foreach(suite device existing generated)
+foreach(suite device existing generated generated_fp64)
   weft_test(opencl.${suite} COMMAND test_opencl_plugin --test-suite=${suite})
 endforeach()
 
@@ -51,13 +51,9 @@ weft_opencl_probe_test(no_platform OCL_ICD_VENDORS=${here}/nothing)
 weft_opencl_probe_test(unusable OCL_ICD_VENDORS=${here}/fake FAKE_OPENCL_UNUSABLE=1)
 weft_opencl_probe_test(mixed OCL_ICD_VENDORS=${here}/fake)
 
-# A second compiler, which also sees races and bounds. It reports them and still exits with 0.
+# A second compiler, which also sees races and bounds.
 find_library(WEFT_OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 if(WEFT_OCLGRIND_DRIVER)
   file(WRITE ${here}/oclgrind/oclgrind.icd "${WEFT_OCLGRIND_DRIVER}\n")
-  weft_test(opencl.oclgrind COMMAND test_opencl_plugin --test-suite=generated
-            ENVIRONMENT OCL_ICD_VENDORS=${here}/oclgrind OCLGRIND_DATA_RACES=1)
-  set_tests_properties(opencl.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: weft_kernel")
-else()
-  weft_skipped_test(opencl.oclgrind "Oclgrind is not installed")
 endif()
+weft_oclgrind_test(opencl COMMAND test_opencl_plugin --test-suite=generated,generated_fp64)

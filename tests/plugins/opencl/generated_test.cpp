@@ -46,7 +46,8 @@ ir::Kernel tree_sum_kernel(bool barrier_is_last) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("generated");
+// A skip ends the program, so these are apart from the rest.
+TEST_SUITE_BEGIN("generated_fp64");
 
 TEST_CASE_FIXTURE(OpenclDevice, "every operation compiles, in silence") {
   if ((info.flags & WEFT_DEVICE_FP64) == 0) skip("the device has no double precision");
@@ -85,6 +86,10 @@ TEST_CASE_FIXTURE(OpenclDevice, "constants keep their bits") {
   launch(build(b.kernel), 1, 1, {array(buffer)});
   CHECK(download<std::uint64_t>(buffer, expected.size()) == expected);
 }
+
+TEST_SUITE_END();
+
+TEST_SUITE_BEGIN("generated");
 
 TEST_CASE_FIXTURE(OpenclDevice, "blocks nest more deeply than the compiler's braces") {
   weft_kernel* kernel = build(nested_kernel(270));

@@ -7,7 +7,6 @@ endif()
 
 weft_test_program(simulated
   SOURCES contexts.cpp engine.cpp kernels.cpp language.cpp ordering.cpp products.cpp
-          ../../ir/samples.cpp
-  LIBRARIES weft::sdk simulated_cuda simulated_nvrtc simulated_cusparse)
+  LIBRARIES weft::sdk weft_ir_samples simulated_cuda simulated_nvrtc simulated_cusparse)
 get_property(stand_ins GLOBAL PROPERTY weft_environment_simulated_cuda)
 weft_test(simulated.strictness COMMAND test_simulated ENVIRONMENT ${stand_ins})
