@@ -4,6 +4,7 @@
 // CMakeLists.txt. Expected values come from plain C++, never from Weft's own types.
 
 #include "conformance.hpp"
+#include "samples.hpp"
 #include "trial.hpp"
 
 namespace weft::conformance {

@@ -2,7 +2,6 @@
 
 #include "areas.hpp"
 #include "every_type.hpp"
-#include "samples.hpp"
 #include "weft/kernel/launch.hpp"
 #include "weft/parallel/parallel_for.hpp"
 #include "weft/parallel/transfer.hpp"

@@ -1,4 +1,4 @@
-weft_test_program(direct SOURCES factorization_test.cpp fill_test.cpp host_test.cpp
+weft_test_program(direct SOURCES factorization_test.cpp fill_test.cpp host_test.cpp reference_test.cpp
                   LIBRARIES weft::core weft_cpu_parts)
 add_dependencies(test_direct weft_cpu)
 

@@ -1,62 +1,20 @@
-// The CPU plugin's own promises, and the reference matrices.
+// The CPU plugin's own promises.
 
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <random>
 
-#include "io/reference_table.hpp"
 #include "system.hpp"
-#include "weft/io/matrix_market.hpp"
 #include "weft/io/poisson.hpp"
 
 namespace weft::test {
 namespace {
 
-template <class T>
-System<T> system_of(const Csr<T>& matrix) {
-  System<T> system{matrix.rows()};
-  const auto offsets = to_host(matrix.row_offsets());
-  for (std::int64_t row = 0; row < system.n; ++row) system.rows.resize(offsets[row + 1], row);
-  for (const std::int32_t column : to_host(matrix.columns())) system.columns.push_back(column);
-  system.values = to_host(matrix.values());
-  return system;
-}
-
-template <class T>
-void check_reference(const Record& record) {
-  const auto matrix = read_matrix_market<T>(matrix_file(record));
-  const System<T> system = system_of(matrix);
-  const std::string& kind_of_matrix = record.at("class");
-  for (const FactorKind kind : {FactorKind::lu, FactorKind::cholesky}) {
-    if (kind == FactorKind::cholesky && kind_of_matrix == "nonsymmetric") continue;
-    Factorization<T> factors(matrix, kind);
-    CHECK((factors.cost().operations > 1e10) == (record.at("name") == "bfly"));
-    const FactorStatus status = factors.factor();
-    if (kind == FactorKind::cholesky && kind_of_matrix != "spd") {
-      CHECK(status == FactorStatus::not_definite);
-    } else if (kind_of_matrix != "singular") {
-      REQUIRE(status == FactorStatus::ok);
-      const double reference = std::max(std::stod(record.at("spsolve_relres")), 1e-15);
-      CHECK(system.residual(factors, std::vector<T>(system.n, 1)) < 10 * reference);
-    } else if (status != FactorStatus::singular) {
-      CHECK(std::isfinite(system.residual(factors, std::vector<T>(system.n, 1))));
-    }
-  }
-}
-
 // The smallest full matrix that the plugin eliminates by supernodes is a little below this.
 constexpr std::int64_t full_size = 320;
 
 }  // namespace
-
-TEST_CASE("the reference matrices" * doctest::test_suite("reference")) {
-  for (const Record& record : reference_table("matrices/reference.tsv")) {
-    CAPTURE(record.at("name"));
-    if (record.at("class") == "rectangular") continue;
-    (record.at("field") == "complex" ? check_reference<Complex> : check_reference<double>)(record);
-  }
-}
 
 TEST_SUITE_BEGIN("host");
 

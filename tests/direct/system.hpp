@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solvers/direct/factorization.hpp"
+#include "support/narrowed.hpp"
 #include "support/support.hpp"
 
 namespace weft::test {
@@ -14,16 +15,6 @@ using detail::Factorization;
 using detail::FactorKind;
 using detail::FactorStatus;
 using Complex = std::complex<double>;
-
-/// A real type drops the imaginary part.
-template <class T>
-T narrowed(Complex value) {
-  if constexpr (std::is_same_v<T, Complex>) {
-    return value;
-  } else {
-    return static_cast<T>(value.real());
-  }
-}
 
 /// A square matrix on the host, which judges solutions by itself.
 template <class T>
@@ -92,6 +83,16 @@ struct System {
   std::vector<std::int64_t> columns;
   std::vector<T> values;
 };
+
+template <class T>
+System<T> system_of(const Csr<T>& matrix) {
+  System<T> system{matrix.rows()};
+  const auto offsets = to_host(matrix.row_offsets());
+  for (std::int64_t row = 0; row < system.n; ++row) system.rows.resize(offsets[row + 1], row);
+  for (const std::int32_t column : to_host(matrix.columns())) system.columns.push_back(column);
+  system.values = to_host(matrix.values());
+  return system;
+}
 
 /// Hermitian, with entries up to `width` off the diagonal; definite where `diagonal` is 3 or more.
 template <class T>

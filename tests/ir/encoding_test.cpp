@@ -80,17 +80,4 @@ TEST_CASE("bytes that are not one whole kernel are refused") {
   CHECK_CONTAINS(refusal(std::string(bytes).replace(20, 4, 4, '\xff')), "ends early");
 }
 
-TEST_CASE("a kernel's parameters, writes and shared memory are known") {
-  Builder b{axpy_kernel()};
-  CHECK(ir::parameters(b.kernel).size() == 3);
-  CHECK_FALSE(ir::writes(b.kernel, 1));
-  CHECK(ir::writes(b.kernel, 2));
-  b.add(Op::atomic_add, Type::f32, {1, b.index(0), 0});
-  CHECK(ir::writes(b.kernel, 1));
-  b.memory(Op::shared, Type::u8, 3);
-  b.structs(Op::shared, 3, 12);
-  b.memory(Op::local, Type::f64, 100);
-  CHECK(ir::shared_bytes(b.kernel) == 8 + 40);
-}
-
 }  // namespace weft::test

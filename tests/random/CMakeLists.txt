@@ -1,6 +1,7 @@
-add_executable(random_kernels expressions.cpp generator.cpp item_executor.cpp main.cpp program.cpp
-                              run.cpp)
-target_include_directories(random_kernels PRIVATE .. ${PROJECT_SOURCE_DIR}/core/src)
+add_executable(random_kernels difference.cpp expressions.cpp generator.cpp item_executor.cpp main.cpp
+                              program.cpp run.cpp)
+target_include_directories(random_kernels PRIVATE .. ${PROJECT_SOURCE_DIR}/core/src
+                                                  ${PROJECT_SOURCE_DIR}/sdk)
 target_link_libraries(random_kernels PRIVATE weft::core weft_base)
 # Walking the trees takes little of its time, and optimising that walk takes long.
 target_compile_options(random_kernels PRIVATE -O0)

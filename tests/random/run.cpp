@@ -3,11 +3,9 @@
 
 #include "random/run.hpp"
 
-#include <unistd.h>
-
-#include <cstdio>
 #include <list>
 
+#include "conformance/captured_output.hpp"
 #include "kernel/variant.hpp"
 #include "random/dice.hpp"
 #include "random/group_executor.hpp"
@@ -67,37 +65,6 @@ ir::Kernel launch_batch(const Batch& batch, Device device, const A&... arguments
   return call.code.variants.load()->traced.ir;
 }
 
-/// Takes the process's stdout while it lives.
-class Capture {
- public:
-  Capture() {
-    std::fflush(stdout);
-    dup2(fileno(file_), STDOUT_FILENO);
-  }
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() {
-    std::fflush(stdout);
-    dup2(saved_, STDOUT_FILENO);
-    close(saved_);
-    std::fclose(file_);
-  }
-
-  std::vector<std::string> sorted_lines() {
-    std::fflush(stdout);
-    std::fseek(file_, 0, SEEK_SET);
-    std::vector<std::string> lines;
-    for (char line[256]; std::fgets(line, sizeof(line), file_) != nullptr;)
-      lines.emplace_back(line);
-    std::ranges::sort(lines);
-    return lines;
-  }
-
- private:
-  std::FILE* file_ = std::tmpfile();
-  int saved_ = dup(STDOUT_FILENO);
-};
-
 template <class... T>
 struct Runner {
   static Results run(const Batch& batch, Device device) {
@@ -136,10 +103,10 @@ struct Runner {
             {programs, items, approximations},
             {items * approximations, approximations, 1}}};
 
-    Capture capture;
+    const conformance::CapturedOutput output;
     results.kernel =
         std::apply([&](const auto&... a) { return launch_batch(batch, device, a...); }, arguments);
-    results.lines = capture.sorted_lines();
+    results.lines = output.lines();
     for (std::size_t k = 0; k < memory.size(); ++k) {
       std::vector<std::byte>& bytes = results.buffers[k].bytes;
       detail::read_bytes({}, bytes.data(), {memory[k].get()}, std::ssize(bytes));

@@ -9,6 +9,7 @@
 #include <span>
 #include <weft/sparse/csr.hpp>
 
+#include "support/narrowed.hpp"
 #include "support/support.hpp"
 
 namespace weft::test {
@@ -17,18 +18,9 @@ using Number = std::complex<double>;
 using Numbers = std::vector<Number>;
 
 template <class T>
-T as(Number z) {
-  if constexpr (detail::is_complex<T>) {
-    return z;
-  } else {
-    return static_cast<T>(z.real());
-  }
-}
-
-template <class T>
 Array<T> upload(const Numbers& numbers) {
   std::vector<T> values;
-  for (const Number z : numbers) values.push_back(as<T>(z));
+  for (const Number z : numbers) values.push_back(narrowed<T>(z));
   return to_device(values);
 }
 

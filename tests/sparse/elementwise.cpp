@@ -55,7 +55,7 @@ TEST_CASE_TEMPLATE("sums, scaling, diagonals, triangles and norms", M, EVERY_MAT
     const HostMatrix b = dice.matrix({"", shape.rows, shape.cols, 20});
     const M matrix = a.on_device<M>();
     const Number alpha = dice.number();
-    CHECK(same(add(as<T>(alpha), matrix, 3, b.on_device<M>()),
+    CHECK(same(add(narrowed<T>(alpha), matrix, 3, b.on_device<M>()),
                at_stored([&](int i, int j) { return alpha * a(i, j) + 3.0 * b(i, j); }, a, b)));
     CHECK(
         same(add(1, matrix, 2, matrix), at_stored([&](int i, int j) { return 3.0 * a(i, j); }, a)));
@@ -63,7 +63,7 @@ TEST_CASE_TEMPLATE("sums, scaling, diagonals, triangles and norms", M, EVERY_MAT
     const Numbers r = dice.numbers(a.rows);
     const Numbers c = dice.numbers(a.cols);
     M scaled = matrix.clone();
-    scale(scaled, as<T>(alpha));
+    scale(scaled, narrowed<T>(alpha));
     scale_rows(scaled, upload<T>(r));
     scale_columns(scaled, upload<T>(c));
     CHECK(same(scaled, at_stored([&](int i, int j) { return alpha * r[i] * a(i, j) * c[j]; }, a)));

@@ -43,8 +43,8 @@ void check_vector_products(Dice& dice, const Matrix& matrix, const HostMatrix& h
       INFO("operation ", static_cast<int>(operation), ", generic ", generic);
       const DenseProduct product(dice, applied(operation, host), 1);
       auto y = upload<T>(product.y);
-      multiply(as<T>(product.alpha), matrix, upload<T>(product.x.values), as<T>(product.beta), y,
-               {.operation = operation, .generic = generic});
+      multiply(narrowed<T>(product.alpha), matrix, upload<T>(product.x.values),
+               narrowed<T>(product.beta), y, {.operation = operation, .generic = generic});
       CHECK(download(y) == product.expected);
     }
   }
@@ -69,7 +69,7 @@ void check_dense_products(Dice& dice, const Matrix& matrix, const HostMatrix& ho
     const DenseProduct product(dice, a, k);
     const Dense<T> x(a.cols, k, upload<T>(padded(product.x.values, a.cols, k, NAN)), a.cols + 2);
     Dense<T> y(a.rows, k, upload<T>(padded(product.y, a.rows, k, 99)), a.rows + 2);
-    multiply(as<T>(product.alpha), matrix, x, as<T>(product.beta), y,
+    multiply(narrowed<T>(product.alpha), matrix, x, narrowed<T>(product.beta), y,
              {.operation = operation, .generic = generic});
     CHECK(download(y.values()) == padded(product.expected, a.rows, k, 99));
   }
@@ -113,8 +113,8 @@ TEST_CASE_TEMPLATE("long rows among short ones" * doctest::test_suite("large"), 
     const DenseProduct product(dice, host, 1);
     using T = typename M::value_type;
     auto y = upload<T>(product.y);
-    multiply(as<T>(product.alpha), matrix, upload<T>(product.x.values), as<T>(product.beta), y,
-             {.operation = operation, .generic = true});
+    multiply(narrowed<T>(product.alpha), matrix, upload<T>(product.x.values),
+             narrowed<T>(product.beta), y, {.operation = operation, .generic = true});
     CHECK(download(y) == product.expected);
   };
   check(csr, Operation::plain);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "elimination.hpp"
+#include "library.hpp"
 
 using namespace weft::simulated;
 using namespace weft::simulated::cuda;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "elimination.hpp"
+#include "library.hpp"
 
 using namespace weft::simulated;
 using namespace weft::simulated::cuda;

@@ -2,62 +2,13 @@
 
 // The arithmetic of the stand-ins for cuDSS and cuSOLVER: dense elimination in complex doubles.
 
-#include <library_types.h>
-
 #include <complex>
+#include <cstdint>
 #include <vector>
-
-#include "simulated/cuda/driver.hpp"
-#include "simulated/engine/allocation.hpp"
-#include "simulated/engine/sparse.hpp"
 
 namespace weft::simulated::cuda {
 
 using Number = std::complex<double>;
-
-/// Checked device memory that queued work may read and write.
-class Numbers {
- public:
-  Numbers(const void* data, std::int64_t count, cudaDataType type)
-      : data_(const_cast<void*>(data)), count_(count), type_(type) {
-    require(type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_64F, status::not_supported,
-            "a value type that is not simulated");
-    require_array(data, count, bytes());
-  }
-
-  [[nodiscard]] const void* data() const { return data_; }
-  [[nodiscard]] std::int64_t count() const { return count_; }
-  [[nodiscard]] cudaDataType type() const { return type_; }
-
-  std::vector<Number> read(Access& access) const {
-    open_own(access, data_, count_ * bytes());
-    if (type_ == CUDA_R_32F) return {as<float>(), as<float>() + count_};
-    if (type_ == CUDA_R_64F) return {as<double>(), as<double>() + count_};
-    return {as<Number>(), as<Number>() + count_};
-  }
-
-  void write(Access& access, const std::vector<Number>& values) const {
-    open_own(access, data_, count_ * bytes());
-    for (std::int64_t i = 0; i < count_; ++i) {
-      if (type_ == CUDA_R_32F) as<float>()[i] = static_cast<float>(values[i].real());
-      if (type_ == CUDA_R_64F) as<double>()[i] = values[i].real();
-      if (type_ == CUDA_C_64F) as<Number>()[i] = values[i];
-    }
-  }
-
- private:
-  [[nodiscard]] std::size_t bytes() const {
-    return type_ == CUDA_R_32F ? 4 : type_ == CUDA_R_64F ? 8 : 16;
-  }
-  template <class T>
-  [[nodiscard]] T* as() const {
-    return static_cast<T*>(data_);
-  }
-
-  void* data_;
-  std::int64_t count_;
-  cudaDataType type_;
-};
 
 /// A column-major matrix that becomes its own factors.
 struct Elimination {
@@ -97,42 +48,6 @@ struct Elimination {
   std::int64_t n = 0;
   std::vector<Number> values;
   std::vector<std::int64_t> exchanges;
-};
-
-/// A library's handle, which works in the context that made it.
-struct SolverSession {
-  void submit(const std::vector<const void*>& arrays, const Queue::Work& work) {
-    require(context == &driver().healthy(current_context()), CUDA_ERROR_INVALID_CONTEXT,
-            "the handle was made in another context");
-    Queue& queue = driver().queue_of(stream);
-    submit_using(queue, arrays, work);
-    last_work = queue.end();
-  }
-
-  void require_idle() const {
-    require_valid(last_work.reached(), "an object that queued work may still use was destroyed");
-  }
-
-  Context* context;
-  CUstream stream = nullptr;
-  Point last_work;
-};
-
-/// A result of the driver, as one of a library's own statuses.
-template <class Status>
-struct Statuses {
-  [[nodiscard]] Status of(CUresult result) const {
-    switch (result) {
-      case CUDA_SUCCESS: return Status{};
-      case CUDA_ERROR_INVALID_VALUE:
-      case CUDA_ERROR_INVALID_HANDLE: return invalid;
-      case CUDA_ERROR_NOT_SUPPORTED: return not_supported;
-      case CUDA_ERROR_OUT_OF_MEMORY: return no_memory;
-      default: return failed;
-    }
-  }
-
-  Status invalid, not_supported, no_memory, failed;
 };
 
 }  // namespace weft::simulated::cuda
