@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "level_zero_test.hpp"
 #include "weft/parallel/parallel_for.hpp"
 
