@@ -20,7 +20,8 @@ address() {
   flags+=" -fno-sanitize-address-use-after-scope"
   flags+=" -fno-sanitize=null,alignment,object-size,vptr,pointer-overflow"
   # The sanitizer's dlopen does not see its caller's RUNPATH, but does see the program's RPATH.
-  configure "$flags" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags
+  # That outranks LD_LIBRARY_PATH, so $ORIGIN lets a copied program find the library beside it.
+  configure "$flags" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags -DCMAKE_BUILD_RPATH=\$ORIGIN
   cmake --build "$work" --parallel "$(nproc)"
 
   # Intel's GPU drivers use RTLD_DEEPBIND, at which the sanitizer ends the process.
