@@ -112,11 +112,9 @@ TEST_CASE("with no options, every nonsingular matrix is solved" *
     INFO(matrix.at("name"));
     std::filesystem::remove(solution);
     Words arguments = {matrix_file(matrix), "-o", solution};
-    // A direct solver gets no further than 3e-8 with this one.
-    const bool is_limited = matrix.at("name") == "nos7";
-    if (is_limited) arguments.insert(arguments.end(), {"--rtol", "1e-7"});
+    const double tolerance = ask_for_reachable_tolerance(matrix, arguments);
     iterations_of(solve_on(3, arguments));
-    CHECK(residual_of(matrix, solution) <= (is_limited ? 1e-7 : 1e-8));
+    CHECK(residual_of(matrix, solution) <= tolerance);
     ++solved;
   }
   CHECK(solved >= 7);

@@ -75,15 +75,13 @@ TEST_CASE("with no options a matrix is solved, or the reason is named" *
     INFO(matrix.at("name"));
     std::filesystem::remove(solution);
     std::vector<std::string> words = {"solve", matrix_file(matrix), "-o", solution, "--json"};
-    // A direct solver gets no further than 3e-8 with this one.
-    const bool is_limited = matrix.at("name") == "nos7";
-    if (is_limited) words.insert(words.end(), {"--rtol", "1e-7"});
+    const double tolerance = ask_for_reachable_tolerance(matrix, words);
     const Outcome outcome = run_weft(words);
     INFO(outcome.out, outcome.err);
     if (matrix.at("class") == "rectangular") {
       check_refusal(outcome, "not square");
     } else if (outcome.status == 0) {
-      CHECK(residual_of(matrix, solution) <= (is_limited ? 1e-7 : 1e-8));
+      CHECK(residual_of(matrix, solution) <= tolerance);
     } else {
       CHECK(matrix.at("class") == "singular");
       REQUIRE(outcome.status == 1);

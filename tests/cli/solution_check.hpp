@@ -8,6 +8,14 @@
 
 namespace weft::test {
 
+/// Adds the options that a reference matrix needs, and gives the residual that it must then reach.
+inline double ask_for_reachable_tolerance(const Record& record, std::vector<std::string>& words) {
+  if (record.at("name") != "nos7") return 1e-8;
+  // A direct solver gets no further than 3e-8 with this one.
+  words.insert(words.end(), {"--rtol", "1e-7"});
+  return 1e-7;
+}
+
 /// |b - A x| / |b| for b = A 1 as doubles sum it, with A x in extended precision.
 inline double residual_of(const Record& record, const std::string& solution) {
   using Wide = std::complex<long double>;

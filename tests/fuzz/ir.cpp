@@ -9,8 +9,12 @@
 namespace weft::fuzz {
 namespace {
 
-void unless_unsupported(auto emit) try { emit(); } catch (const Error& error) {
-  require(error.code() == ErrorCode::unsupported, error.what());
+void unless_unsupported(auto emit) {
+  try {
+    emit();
+  } catch (const Error& error) {
+    require(error.code() == ErrorCode::unsupported, error.what());
+  }
 }
 
 void emit_in_every_language(const ir::Kernel& kernel) {

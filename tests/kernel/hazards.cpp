@@ -2,7 +2,7 @@
 
 #include <weft/weft.hpp>
 
-#include "support/support.hpp"
+#include "support/refusal.hpp"
 
 namespace {
 
@@ -30,14 +30,10 @@ std::string group_refusal(Kernel kernel) {
 TEST_CASE("a refusal has its code and the line of the launch, each time") {
   auto y = weft::zeros<int>(1);
   for (int attempt = 0; attempt < 2; ++attempt) {
-    const int line = __LINE__ + 2;
-    try {
-      weft::parallel_for(1, [](auto i, auto) { when(i > 0, [] {}); }, y);
-      FAIL("not refused");
-    } catch (const weft::Error& error) {
-      CHECK(error.code() == weft::ErrorCode::invalid_kernel);
-      CHECK_CONTAINS(error.what(), "hazards.cpp:" + std::to_string(line) + ": ");
-    }
+    const int line = __LINE__ + 1;
+    const auto launch = [&] { weft::parallel_for(1, [](auto i, auto) { when(i > 0, [] {}); }, y); };
+    CHECK_CONTAINS(weft::test::refusal(weft::ErrorCode::invalid_kernel, launch),
+                   "hazards.cpp:" + std::to_string(line) + ": ");
   }
 }
 

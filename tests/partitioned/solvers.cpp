@@ -5,13 +5,19 @@ namespace weft::test {
 namespace {
 
 template <class T>
+std::int64_t iterations_on(const Partition& partition, const Problem<T>& problem, Solver<T>& solver,
+                           const std::vector<T>& b) {
+  const SolveResult result = solve_on(partition, problem, solver, b);
+  CHECK_MESSAGE(result.converged, result.reason);
+  return result.iterations;
+}
+
+template <class T>
 std::int64_t iterations_on(const Partition& partition, const Problem<T>& problem,
                            const SolverOptions& options, const std::vector<T>& b) {
   Solver solver(matrix_of(partition, problem), options);
-  const SolveResult result = solve_on(partition, problem, solver, b);
-  INFO(options.method, " with ", options.preconditioner, ": ", result.reason);
-  CHECK(result.converged);
-  return result.iterations;
+  INFO(options.method, " with ", options.preconditioner);
+  return iterations_on(partition, problem, solver, b);
 }
 
 std::vector<Vector> owned_parts(const Partition& partition, std::vector<Vector> vectors) {
@@ -115,9 +121,7 @@ TEST_CASE("block Jacobi is the serial solve with the blocks as its preconditione
 
     const auto a = matrix_of(partition, problem);
     Solver<double> with_own(a, {"cg"}, Solver(a.own_block(), {"direct"}));
-    const SolveResult result = solve_on(partition, problem, with_own, b);
-    CHECK(result.converged);
-    CHECK(std::abs(result.iterations - exact) <= 1);
+    CHECK(std::abs(iterations_on(partition, problem, with_own, b) - exact) <= 1);
   });
 }
 
@@ -207,9 +211,8 @@ TEST_CASE("a solver takes new values, and refuses another pattern with nothing c
       Solver solver(matrix_of(partition, first), options);
       const auto a = matrix_of(partition, second);
       solver.update(a);
-      const SolveResult result = solve_on(partition, second, solver, b);
-      CHECK(result.converged);
-      CHECK(result.iterations <= iterations_on(partition, second, options, b) + 1);
+      CHECK(iterations_on(partition, second, solver, b) <=
+            iterations_on(partition, second, options, b) + 1);
       CHECK_CONTAINS(error_of([&] { solver.update(matrix_of(partition, other)); }),
                      "another pattern");
       CHECK_CONTAINS(error_of([&] { solver.update(a.own_block()); }), "another pattern");

@@ -2,16 +2,6 @@
 
 namespace weft::test {
 
-void increment(Place place, Array<int>& values) {
-  parallel_for(place, values.size(), [](auto i, auto x) { x[i] += 1; }, values);
-}
-
-bool works(Device device) {
-  auto values = to_device(device, counting(300));
-  increment(device, values);
-  return to_host(values) == counting(300, 1);
-}
-
 int run_out_of_memory_at_each_step(const std::function<void()>& work, int scratch) {
   int failures = 0;
   for (int spared = 0; failures < 1000; ++failures) {

@@ -4,10 +4,10 @@
 // `check_nothing_leaked`.
 
 #include <functional>
-#include <numeric>
 #include <string>
 #include <vector>
 
+#include "plugins/common/counting.hpp"
 #include "simulated/engine/control.hpp"
 #include "support/refusal.hpp"
 #include "weft/weft.hpp"
@@ -36,18 +36,6 @@ struct Cards {
   Device first = device(vendor().backend + ":0");
   Device second = device(vendor().backend + ":1");
 };
-
-inline std::vector<int> counting(std::size_t count, int from = 0) {
-  std::vector<int> values(count);
-  std::iota(values.begin(), values.end(), from);
-  return values;
-}
-
-/// Adds 1 to each element, by a kernel.
-void increment(Place place, Array<int>& values);
-
-/// Whether a device can copy in, run a kernel and copy out.
-bool works(Device device);
 
 /// Checks that the driver holds only what Weft keeps for later: each open device's context, pool
 /// and stream, loaded kernels, and staging buffers with an event each. `scratch` counts the

@@ -31,7 +31,8 @@ awk '/^\/\/ .* on cuda:0$/ {
 "$nvcc" -w -arch=sm_90 -cubin --keep --keep-dir "$scratch" -Xptxas -v -o "$scratch/kernels.cubin" \
   "$scratch/kernels.cu" 2>"$scratch/report"
 
-iteration='^(planted|sliced_product|generic_product|conjugate_gradient|bicgstab|chebyshev|vector_steps)_'
+files='sliced_product generic_product conjugate_gradient bicgstab chebyshev vector_steps'
+iteration="^(planted|${files// /|})_"
 findings=$(
   awk '/Function properties for/ { name = $NF }
        /bytes spill stores/ && $5 + $9 > 0 { print name " spills" }' "$scratch/report"
@@ -42,7 +43,7 @@ awk -v iteration="$iteration" '/Function properties for/ { name = $NF; ++count }
      /Used [0-9]+ registers/ && name ~ iteration { print name ": " $5 " registers" }
      END { print count " kernels" }' "$scratch/report"
 
-for name in sliced_product generic_product conjugate_gradient bicgstab chebyshev vector_steps; do
+for name in $files; do
   if ! grep -q "[.]entry ${name}_" "$scratch/kernels.ptx"; then
     echo "FAILED: the solves ran no kernel of $name"
     exit 1

@@ -58,7 +58,7 @@ struct ExistingModule : TestGpus {
   }
 
   std::string code;
-  Array<int> values = to_device(large, ascending(6));
+  Array<int> values = to_device(large, counting(6));
   LaunchConfig<1> pairs = launch_config().size(4).group_size(2);
 };
 
@@ -82,7 +82,7 @@ TEST_SUITE("existing") {
     CHECK_CONTAINS(reason(pairs, values, values, std::int64_t{1}),
                    "argument 3 of add must be a scalar of 4 bytes, not a scalar of 8 bytes");
     CHECK_CONTAINS(reason(pairs.group_size(4), values, values, 1), "only in groups of {1, 1, 2}");
-    CHECK(to_host(values) == ascending(6));
+    CHECK(to_host(values) == counting(6));
   }
 
   TEST_CASE_FIXTURE(ExistingModule, "what is no such kernel is refused") {

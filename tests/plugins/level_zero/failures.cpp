@@ -7,14 +7,14 @@ namespace weft::test {
 
 TEST_SUITE("failures") {
   TEST_CASE_FIXTURE(TestGpus, "memory may run out at any call, and nothing is lost") {
-    const auto earlier = to_device(large, ascending(50));
+    const auto earlier = to_device(large, counting(50));
     const auto work = [&] {
       const Stream stream(large);
-      auto values = to_device(stream, ascending(30'000));
-      add_one(stream, values);
+      auto values = to_device(stream, counting(30'000));
+      increment(stream, values);
       default_stream(large).wait(stream.record());
-      add_one(large, values);
-      CHECK(to_host(values) == ascending(30'000, 2));
+      increment(large, values);
+      CHECK(to_host(values) == counting(30'000, 2));
     };
     int spared = 0;
     for (bool failed = true; failed; ++spared) {
@@ -27,7 +27,7 @@ TEST_SUITE("failures") {
         CHECK_CONTAINS(error.what(), "out of memory: free some arrays");
       }
       simulated::inject("");
-      CHECK(to_host(earlier) == ascending(50));
+      CHECK(to_host(earlier) == counting(50));
     }
     CHECK(spared > 10);
     work();
@@ -38,11 +38,11 @@ TEST_SUITE("failures") {
     CHECK_CONTAINS(
         refusal(ErrorCode::out_of_memory, [&] { uninitialized<char>(without_fp64, 200 << 20); }),
         "cannot allocate 209715200 of the device's 1073741824 bytes");
-    CHECK(computes(without_fp64));
+    CHECK(works(without_fp64));
   }
 
   TEST_CASE_FIXTURE(TestGpus, "a compile failure gives the place, the log and the IR") {
-    auto values = to_device(large, ascending(3));
+    auto values = to_device(large, counting(3));
     const auto square = [&] { parallel_for(3, [](auto i, auto x) { x[i] *= x[i]; }, values); };
     simulated::inject("compile_error");
     const std::string text = refusal(ErrorCode::compile_failed, square);
@@ -58,8 +58,8 @@ TEST_SUITE("failures") {
   TEST_CASE_FIXTURE(TestGpus,
                     "a lost device is an error at each later call, and spares the others") {
     const Stream stream(of_second_driver);
-    auto values = to_device(stream, ascending(10));
-    add_one(stream, values);
+    auto values = to_device(stream, counting(10));
+    increment(stream, values);
     simulated::inject("lost_device 2");
     const auto check_lost = [](const std::function<void()>& work) {
       const std::string text = refusal(ErrorCode::device_failed, work);
@@ -70,9 +70,9 @@ TEST_SUITE("failures") {
     simulated::inject("");
     check_lost([&] { stream.synchronize(); });
     check_lost([&] { to_host(values); });
-    check_lost([&] { add_one(stream, values); });
+    check_lost([&] { increment(stream, values); });
     check_lost([&] { uninitialized<int>(of_second_driver, 1 << 20); });
-    CHECK(computes(large));
+    CHECK(works(large));
   }
 }
 

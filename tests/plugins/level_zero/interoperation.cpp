@@ -12,27 +12,27 @@ TEST_SUITE("interoperation") {
     {
       const char zero = 0;
       const Stream stream = Stream::borrow(large, list);
-      survivor = to_device(stream, ascending(5));
-      add_one(stream, values);  // The first use adds an order of its own.
+      survivor = to_device(stream, counting(5));
+      increment(stream, values);  // The first use adds an order of its own.
       REQUIRE(zeCommandListAppendMemoryFill(list, memory, &zero, 1, 16, nullptr, 0, nullptr) == 0);
-      add_one(stream, values.slice(0, 1));
+      increment(stream, values.slice(0, 1));
       REQUIRE(zeCommandListAppendMemoryCopy(list, memory + 2, memory, 8, nullptr, 0, nullptr) == 0);
     }
     REQUIRE(zeCommandListDestroy(list) == 0);
     CHECK(to_host(values) == std::vector{1, 0, 1, 0});
-    CHECK(to_host(survivor) == ascending(5));
+    CHECK(to_host(survivor) == counting(5));
     values = {};
     CHECK(zeMemFree(own.context, memory) == 0);
   }
 
   TEST_CASE_FIXTURE(TestGpus, "a program may work on Weft's array and stream") {
     const Stream stream(large);
-    auto values = to_device(stream, ascending(4));
+    auto values = to_device(stream, counting(4));
     auto* const list = static_cast<ze_command_list_handle_t>(stream.native_handle());
     auto* const memory = static_cast<int*>(values.native_handle());
-    add_one(stream, values);
+    increment(stream, values);
     REQUIRE(zeCommandListAppendMemoryCopy(list, memory, memory + 2, 8, nullptr, 0, nullptr) == 0);
-    add_one(stream, values);
+    increment(stream, values);
     CHECK(to_host(values) == std::vector{4, 5, 4, 5});
   }
 

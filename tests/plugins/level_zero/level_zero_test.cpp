@@ -1,7 +1,5 @@
 #include "level_zero_test.hpp"
 
-#include "weft/parallel/parallel_for.hpp"
-
 namespace weft::test {
 
 TestGpus::~TestGpus() {
@@ -46,22 +44,6 @@ void OwnCalls::finish(ze_command_list_handle_t list) const {
   ze_event_handle_t done = create_event();
   REQUIRE(zeCommandListAppendBarrier(list, done, 0, nullptr) == 0);
   REQUIRE(zeEventHostSynchronize(done, UINT64_MAX) == 0);
-}
-
-std::vector<int> ascending(std::size_t count, int from) {
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), from);
-  return numbers;
-}
-
-void add_one(Place place, View<int> values) {
-  parallel_for(place, values.size(), [](auto i, auto x) { x[i] += 1; }, values);
-}
-
-bool computes(Device device) {
-  auto values = to_device(device, ascending(300));
-  add_one(device, values);
-  return to_host(values) == ascending(300, 1);
 }
 
 }  // namespace weft::test

@@ -2,10 +2,10 @@
 
 #include <level_zero/ze_api.h>
 
-#include <numeric>
 #include <string>
 #include <vector>
 
+#include "plugins/common/counting.hpp"
 #include "simulated/engine/control.hpp"
 #include "support/refusal.hpp"
 #include "weft/kernel/launch.hpp"
@@ -40,13 +40,5 @@ struct OwnCalls {
   ze_context_handle_t context;
   ze_device_handle_t device = nullptr;
 };
-
-std::vector<int> ascending(std::size_t count, int from = 0);
-
-/// Adds 1 to each element, by a kernel.
-void add_one(Place place, View<int> values);
-
-/// Whether a device can copy in, run a kernel and copy out.
-bool computes(Device device);
 
 }  // namespace weft::test

@@ -23,7 +23,7 @@ TEST_SUITE("resources") {
     const Stream other(large);
     const Event first = one.record();
     first.wait();
-    CHECK(computes(large));
+    CHECK(works(large));
     for (const Event& later : {one.record(), other.record()}) {
       CHECK(later.seconds_since(first) > 0);
       CHECK(later.seconds_since(first) < 600);
@@ -42,7 +42,7 @@ TEST_SUITE("resources") {
                    "no device 'level_zero:3'");
 
     const weft_device_info& info = without_fp64.weft_state().info;
-    CHECK(std::vector<int>(info.uuid, info.uuid + 16) == ascending(16, 16));
+    CHECK(std::vector<int>(info.uuid, info.uuid + 16) == counting(16, 16));
     CHECK(info.priority == WEFT_PRIORITY_NATIVE_GPU);
     // The integrated GPU takes no turn among the ranks.
     CHECK(of_second_driver.weft_state().info.priority < WEFT_PRIORITY_NATIVE_GPU);
@@ -51,11 +51,11 @@ TEST_SUITE("resources") {
   TEST_CASE_FIXTURE(TestGpus, "a kernel reaches the end of an array of 5 GiB") {
     const std::int64_t size = std::int64_t{5} << 28;
     auto array = uninitialized<int>(large, size);
-    copy(ascending(4), array.slice(size - 4, size));
+    copy(counting(4), array.slice(size - 4, size));
     parallel_for(4, [](auto i, auto x) { x[x.size() - 1 - i] += 1; }, array);
     std::vector<int> last(4);
     copy(array.slice(size - 4, size), last);
-    CHECK(last == ascending(4, 1));
+    CHECK(last == counting(4, 1));
   }
 
   TEST_CASE_FIXTURE(TestGpus, "waiting for an event prints what came before it, and no more") {
@@ -78,11 +78,11 @@ TEST_SUITE("resources") {
   }
 
   TEST_CASE_FIXTURE(TestGpus, "an empty slice at the very end of an array is a valid argument") {
-    auto array = to_device(large, ascending(64));
+    auto array = to_device(large, counting(64));
     parallel_for(
         1, [](auto i, auto none, auto x) { when(i < none.size(), [&] { x[i] = none[i]; }); },
         array.slice(64, 64), array);
-    CHECK(to_host(array) == ascending(64));
+    CHECK(to_host(array) == counting(64));
   }
 
   TEST_CASE_FIXTURE(TestGpus,
@@ -91,7 +91,7 @@ TEST_SUITE("resources") {
     const Stream second(without_fp64);
     const auto address_on = [](const Stream& stream, std::int64_t bytes) {
       auto array = uninitialized<int>(stream, bytes / 4);
-      add_one(stream, array.slice(0, 1));
+      increment(stream, array.slice(0, 1));
       return array.native_handle();
     };
     void* const address = address_on(first, 100 << 20);
@@ -106,12 +106,12 @@ TEST_SUITE("resources") {
   TEST_CASE_FIXTURE(TestGpus, "streams, events and copies leave nothing behind") {
     const auto work = [&] {
       const Stream stream(large);
-      auto values = to_device(stream, ascending(1000));
+      auto values = to_device(stream, counting(1000));
       for (int k = 0; k < 300; ++k) {
-        add_one(stream, values);
+        increment(stream, values);
         default_stream(large).wait(stream.record());
       }
-      CHECK(to_host(values) == ascending(1000, 300));
+      CHECK(to_host(values) == counting(1000, 300));
       synchronize(large);
     };
     work();
@@ -123,9 +123,9 @@ TEST_SUITE("resources") {
   TEST_CASE_FIXTURE(TestGpus, "a host that runs ahead of the device pins little memory") {
     auto values = uninitialized<int>(large, 10);
     const int before = simulated::live_objects()["host allocation"];
-    for (int k = 0; k < 500; ++k) copy(ascending(10, k), values);
+    for (int k = 0; k < 500; ++k) copy(counting(10, k), values);
     CHECK(simulated::live_objects()["host allocation"] <= before + 20);
-    CHECK(to_host(values) == ascending(10, 499));
+    CHECK(to_host(values) == counting(10, 499));
   }
 
   TEST_CASE("a native binary is used again, but not by another device or driver") {
@@ -155,9 +155,9 @@ TEST_SUITE("resources") {
   // The test driver aborts if it is called during exit.
   TEST_CASE_FIXTURE(TestGpus, "a stream and an array with queued work may live until the exit") {
     const Stream& stream = late_stream.emplace(large);
-    late_values = to_device(stream, ascending(10));
-    CHECK(to_host(late_values) == ascending(10));
-    add_one(stream, late_values);
+    late_values = to_device(stream, counting(10));
+    CHECK(to_host(late_values) == counting(10));
+    increment(stream, late_values);
   }
 }
 

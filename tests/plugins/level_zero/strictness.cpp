@@ -14,7 +14,7 @@ TEST_SUITE("strictness") {
 
   TEST_CASE_FIXTURE(TestGpus, "commands that no barrier parts run in the worst order") {
     const OwnCalls own(large);
-    auto values = to_device(large, ascending(1, 7));
+    auto values = to_device(large, counting(1, 7));
     synchronize(large);
     ze_command_list_handle_t list = own.create_list();
     const char bytes[] = {0, -1};

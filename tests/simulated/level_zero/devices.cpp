@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -167,7 +166,7 @@ void destroy_context(ze_context_handle_t context) { contexts().destroy(context);
 
 void require_not_exited() {
   if (!has_exited) return;
-  std::fputs("simulated Level Zero: the driver was called during exit\n", stderr);
+  report_violation("the driver was called during exit");
   std::abort();
 }
 
