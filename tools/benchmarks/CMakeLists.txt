@@ -3,7 +3,8 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()
 endif()
 
-add_library(weft_benchmark_common STATIC matrices.cpp programs.cpp resident.cpp solves.cpp values.cpp)
+add_library(weft_benchmark_common STATIC matrices.cpp programs.cpp resident.cpp solves.cpp
+                                         systems.cpp values.cpp)
 target_include_directories(weft_benchmark_common PUBLIC .)
 target_link_libraries(weft_benchmark_common PUBLIC weft::core)
 

@@ -12,10 +12,11 @@ endif()
 set(peers ${CMAKE_CURRENT_BINARY_DIR}/peers${CMAKE_CXX_OUTPUT_EXTENSION})
 add_custom_command(OUTPUT ${peers} DEPENDS peers.cu peers.hpp VERBATIM
                    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O2 -Xcompiler=-fPIC
-                           -arch=compute_75 -code=sm_90,compute_75
+                           -gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_75,code=compute_75
                            -c ${CMAKE_CURRENT_SOURCE_DIR}/peers.cu -o ${peers})
 
-add_executable(weft_benchmark_gpu bench.cpp dense.cpp main.cpp solve.cpp sparse.cpp ${peers})
+add_executable(weft_benchmark_gpu algorithms.cpp bench.cpp dense.cpp main.cpp solve.cpp sparse.cpp
+                                  spgemm.cpp ${peers})
 target_link_libraries(weft_benchmark_gpu PRIVATE weft_benchmark_common weft::sdk CUDA::cudart
                                                  CUDA::cublas CUDA::cusparse)
 set_target_properties(weft_benchmark_gpu PROPERTIES INSTALL_RPATH ${WEFT_PROGRAM_RPATH})

@@ -26,6 +26,22 @@ Comparison Bench::compare_on_device(const Work& weft, const Work& peer) const {
   return compare_turns([&] { return turn(weft); }, [&] { return turn(peer); });
 }
 
+Comparison Bench::compare_long_calls(const Work& weft, const Work& peer) const {
+  constexpr double seconds_for_a_case = 4;
+  constexpr int fewest_rounds = 3;
+  const auto turn = [this](const Work& work) {
+    return seconds_of([&] {
+      work();
+      stream.synchronize();
+    });
+  };
+  turn(weft);
+  const double round = turn(peer) + turn(weft);
+  const int affordable = std::max(static_cast<int>(seconds_for_a_case / round), fewest_rounds);
+  return detail::take_turns([&] { return turn(weft); }, [&] { return turn(peer); },
+                            std::min(Method().rounds, affordable));
+}
+
 void Bench::note_bandwidth(const std::string& name, double bytes, const Comparison& times) {
   const auto rate = [&](double seconds) {
     return std::to_string(std::lround(bytes / seconds / 1e9));

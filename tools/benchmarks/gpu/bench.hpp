@@ -38,6 +38,10 @@ struct Bench {
   /// Times the two with the device's events.
   [[nodiscard]] Comparison compare_on_device(const Work& weft, const Work& peer) const;
 
+  /// For work of milliseconds or more, in which the host takes part: a turn is one call, by the
+  /// clock. Calls of a second get fewer rounds.
+  [[nodiscard]] Comparison compare_long_calls(const Work& weft, const Work& peer) const;
+
   /// Adds a line for the end of the report: the fewest bytes that a call moves, over its time.
   void note_bandwidth(const std::string& name, double bytes, const Comparison& times);
 
@@ -50,6 +54,9 @@ struct Bench {
 
 void run_dense_cases(Bench& bench);
 void run_sparse_cases(Bench& bench);
-void run_solver_case(Bench& bench);
+void run_algorithm_cases(Bench& bench);
+void run_spgemm_cases(Bench& bench);
+void run_iteration_case(Bench& bench);
+void run_solve_cases(Bench& bench);
 
 }  // namespace weft::benchmark

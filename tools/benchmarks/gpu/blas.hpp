@@ -21,6 +21,10 @@ class Blas {
     check(cublasDaxpy(handle_.get(), n, &a, x, 1, y, 1));
   }
   void scale(int n, double a, double* x) const { check(cublasDscal(handle_.get(), n, &a, x, 1)); }
+  /// z_i = x_i y_i
+  void multiply_elements(int n, const double* x, const double* y, double* z) const {
+    check(cublasDdgmm(handle_.get(), CUBLAS_SIDE_LEFT, n, 1, y, n, x, 1, z, n));
+  }
   double dot(int n, const double* x, const double* y) const {
     double result = 0;
     check(cublasDdot(handle_.get(), n, x, 1, y, 1, &result));

@@ -1,6 +1,8 @@
 #include <thrust/iterator/counting_iterator.h>
 
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 
 #include "peers.hpp"
 
@@ -51,6 +53,16 @@ cudaError_t dot(cudaStream_t stream, void* workspace, std::size_t& workspace_byt
   return cub::DeviceReduce::TransformReduce(workspace, workspace_bytes,
                                             thrust::counting_iterator<int>(0), result, n, Sum{},
                                             Product{x, y}, 0.0, stream);
+}
+
+cudaError_t scan(cudaStream_t stream, void* workspace, std::size_t& workspace_bytes, int n,
+                 const double* from, double* to) {
+  return cub::DeviceScan::InclusiveSum(workspace, workspace_bytes, from, to, n, stream);
+}
+
+cudaError_t sort(cudaStream_t stream, void* workspace, std::size_t& workspace_bytes, int n,
+                 const double* from, double* to) {
+  return cub::DeviceRadixSort::SortKeys(workspace, workspace_bytes, from, to, n, 0, 64, stream);
 }
 
 cudaError_t stencil(cudaStream_t stream, int side, const double* in, double* out) {

@@ -18,6 +18,12 @@ cudaError_t axpy_function(cudaFunction_t* function);
 cudaError_t dot(cudaStream_t stream, void* workspace, std::size_t& workspace_bytes, int n,
                 const double* x, const double* y, double* result);
 
+/// CUB's inclusive sums, and its radix sort. Their workspace is as that of `dot`.
+cudaError_t scan(cudaStream_t stream, void* workspace, std::size_t& workspace_bytes, int n,
+                 const double* from, double* to);
+cudaError_t sort(cudaStream_t stream, void* workspace, std::size_t& workspace_bytes, int n,
+                 const double* from, double* to);
+
 /// The 7-point Laplacian at the inner points of a cube.
 cudaError_t stencil(cudaStream_t stream, int side, const double* in, double* out);
 

@@ -1,49 +1,121 @@
-// CG against one written with cuSPARSE and cuBLAS, whose scalars come to the host.
+// Solves against CG written with cuSPARSE and cuBLAS, whose scalars come to the host.
 
 #include "library_product.hpp"
+#include "systems.hpp"
 #include "weft/weft.hpp"
 
 namespace weft::benchmark {
+namespace {
+
+class LibraryCg {
+ public:
+  /// Without `jacobi` there is no preconditioner.
+  LibraryCg(const Bench& bench, const HostCsr<>& matrix, bool jacobi)
+      : blas_(bench.blas),
+        n_(matrix.rows()),
+        inverse_diagonal_(jacobi ? to_device(inverse_diagonal_of(matrix)) : Array<double>()),
+        product_(bench.native, matrix, native(p_), native(q_), CUSPARSE_SPMV_CSR_ALG1) {}
+
+  /// Returns the iterations that it took from x = 0.
+  int solve(const Array<double>& b, double rtol, int max_iterations) {
+    const bool jacobi = inverse_diagonal_.size() > 0;
+    double* const r = native(r_);
+    double* const z = jacobi ? native(z_) : r;
+    double* const p = native(p_);
+    double* const q = native(q_);
+    fill(x_, 0.0);
+    fill(p_, 0.0);
+    weft::copy(b, r_);
+    double rr = blas_.dot(n_, r, r);
+    const double goal = rtol * rtol * rr;
+    double rho = 1;
+    int iterations = 0;
+    for (; iterations < max_iterations && rr > goal; ++iterations) {
+      if (jacobi) blas_.multiply_elements(n_, native(inverse_diagonal_), r, z);
+      const double old_rho = std::exchange(rho, jacobi ? blas_.dot(n_, r, z) : rr);
+      blas_.scale(n_, rho / old_rho, p);
+      blas_.axpy(n_, 1, z, p);
+      product_.run();
+      const double alpha = rho / blas_.dot(n_, p, q);
+      blas_.axpy(n_, alpha, p, native(x_));
+      blas_.axpy(n_, -alpha, q, r);
+      rr = blas_.dot(n_, r, r);
+    }
+    return iterations;
+  }
+
+  [[nodiscard]] std::vector<double> solution() const { return to_host(x_); }
+
+ private:
+  static double* native(Array<double>& vector) {
+    return static_cast<double*>(vector.native_handle());
+  }
+
+  static std::vector<double> inverse_diagonal_of(const HostCsr<>& matrix) {
+    std::vector<double> inverses;
+    for (int row = 0; row < matrix.rows(); ++row) {
+      for (int k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+        if (matrix.columns[k] == row) inverses.push_back(1 / matrix.values[k]);
+      }
+    }
+    return inverses;
+  }
+
+  const Blas& blas_;
+  int n_;
+  Array<double> inverse_diagonal_;
+  Array<double> x_ = zeros<double>(n_);
+  Array<double> r_ = zeros<double>(n_);
+  Array<double> z_ = zeros<double>(n_);
+  Array<double> p_ = zeros<double>(n_);
+  Array<double> q_ = zeros<double>(n_);
+  LibraryProduct product_;
+};
+
+// Weft's side has its whole set-up, on a matrix with no plan yet. The peer's is not counted.
+void measure_whole_solve(Bench& bench, const std::string& name, const HostCsr<>& host) {
+  const auto b = to_device(random_values(host.rows(), 1));
+  const auto offsets = to_device(host.offsets);
+  const auto columns = to_device(host.columns);
+  const auto values = to_device(host.values);
+  auto x = zeros<double>(host.rows());
+  SolveResult ours;
+  std::string choice;
+  LibraryCg library(bench, host, true);
+  int their_iterations = 0;
+  const Comparison times = bench.compare_long_calls(
+      [&] {
+        fill(x, 0.0);
+        Csr<double> matrix(host.rows(), host.cols, offsets.clone(), columns.clone(),
+                           values.clone());
+        Solver<double> solver(std::move(matrix));
+        ours = solver.solve(b, x);
+        choice = solver.method() + " with " + solver.preconditioner();
+      },
+      [&] { their_iterations = library.solve(b, 1e-8, 100'000); });
+  bench.report.add("Solve, " + name, "Jacobi CG", times, 2.0,
+                   ours.converged && agree(to_host(x), library.solution(), 1e-5));
+  bench.notes.push_back(name + ", " + std::to_string(host.rows()) + " rows: " + choice + " takes " +
+                        std::to_string(ours.iterations) + " iterations; the peer " +
+                        std::to_string(their_iterations));
+}
+
+}  // namespace
 
 // Weft's side includes its first and last true residuals. On this matrix Jacobi only scales, so the
 // peer is spared it.
-void run_solver_case(Bench& bench) {
+void run_iteration_case(Bench& bench) {
   constexpr int iterations = 100;
   Csr<double> matrix = poisson3d(200);
-  const HostCsr<> host = host_copy(matrix);
-  const int n = host.rows();
-  const auto b = to_device(random_values(n, 1));
+  LibraryCg library(bench, host_copy(matrix), false);
+  const auto b = to_device(random_values(matrix.rows(), 1));
+  auto x = zeros<double>(matrix.rows());
   Solver<double> solver(std::move(matrix), {"cg", "jacobi", 1e-30, iterations});
-  auto our_x = zeros<double>(n);
-  const auto weft = [&] {
-    fill(our_x, 0.0);
-    solver.solve(b, our_x);
+  const Work weft = [&] {
+    fill(x, 0.0);
+    solver.solve(b, x);
   };
-
-  std::array<Array<double>, 4> vectors;
-  for (Array<double>& vector : vectors) vector = zeros<double>(n);
-  const auto native = [&](int k) { return static_cast<double*>(vectors[k].native_handle()); };
-  double* const x = native(0);
-  double* const r = native(1);
-  double* const p = native(2);
-  double* const q = native(3);
-  const LibraryProduct library(bench.native, host, p, q, CUSPARSE_SPMV_CSR_ALG1);
-  const Blas& blas = bench.blas;
-  const auto peer = [&] {
-    fill(vectors[0], 0.0);
-    weft::copy(b, vectors[1]);
-    weft::copy(b, vectors[2]);
-    double rho = blas.dot(n, r, r);
-    for (int k = 0; k < iterations; ++k) {
-      library.run();
-      const double alpha = rho / blas.dot(n, p, q);
-      blas.axpy(n, alpha, p, x);
-      blas.axpy(n, -alpha, q, r);
-      const double old_rho = std::exchange(rho, blas.dot(n, r, r));
-      blas.scale(n, rho / old_rho, p);
-      blas.axpy(n, 1, r, p);
-    }
-  };
+  const Work peer = [&] { library.solve(b, 0, iterations); };
 
   const auto turn = [&](const Work& work) {
     const Event start = bench.stream.record();
@@ -52,7 +124,14 @@ void run_solver_case(Bench& bench) {
   };
   const Comparison times = compare_turns([&] { return turn(weft); }, [&] { return turn(peer); });
   bench.report.add("CG iteration, Poisson 200^3", "cuSPARSE, cuBLAS", times, 1.5,
-                   agree(to_host(our_x), to_host(vectors[0]), 1e-8));
+                   agree(to_host(x), library.solution(), 1e-8));
+}
+
+void run_solve_cases(Bench& bench) {
+  measure_whole_solve(bench, "Poisson 160^3", host_copy(poisson3d(160)));
+  measure_whole_solve(bench, "porous flow", porous_flow(120));
+  measure_whole_solve(bench, "tetrahedra", tetrahedral_poisson(104));
+  measure_whole_solve(bench, "elastic beam", tetrahedral_beam(44));
 }
 
 }  // namespace weft::benchmark
