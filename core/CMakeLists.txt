@@ -19,7 +19,7 @@ target_link_libraries(weft_core PRIVATE weft_base Threads::Threads)
 # Plugins, their threads and the exit handler outlive a dlclose of whatever loaded the library.
 target_link_options(weft_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
-foreach(layer ir backend runtime kernel parallel sparse partitioned solvers io)
+foreach(layer ir backend runtime kernel parallel dense sparse partitioned solvers io)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(probe)

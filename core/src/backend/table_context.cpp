@@ -10,7 +10,7 @@
 namespace weft::backend {
 namespace {
 
-thread_local std::int64_t accepted_calls = 0;
+thread_local ThreadCalls thread_calls;
 
 weft_sink sink_into(std::string& text) {
   return {&text, [](void* data, const char* bytes, std::uint64_t count) {
@@ -187,8 +187,10 @@ class TableContext final : public Context {
   bool offer(Function function, Args... args) {
     require_own_process();
     if (function == nullptr) return false;
+    ThreadCalls& calls = thread_calls;
+    if (calls.before_each != nullptr) calls.before_each();
     const weft_status status = function(self_, args...);
-    if (status != WEFT_DECLINED) ++accepted_calls;
+    if (status != WEFT_DECLINED) ++calls.accepted;
     return status == WEFT_OK || check_status(table_, status, prefix_);
   }
 
@@ -226,8 +228,10 @@ class TableContext final : public Context {
   // After a fork the objects are the parent's, and so are left alone.
   template <class Function, class... Args>
   void release(Function function, Args... args) noexcept {
+    ThreadCalls& calls = thread_calls;
+    if (calls.before_each != nullptr) calls.before_each();
     if (function != nullptr && own_process()) function(self_, args...);
-    ++accepted_calls;
+    ++calls.accepted;
   }
 
   const weft_plugin& table_;
@@ -247,7 +251,7 @@ int fork_generation() {
   return generation.load(std::memory_order_relaxed);
 }
 
-std::int64_t calls_of_this_thread() { return accepted_calls; }
+ThreadCalls& calls_of_this_thread() { return thread_calls; }
 
 bool check_status(const weft_plugin& table, weft_status status, const std::string& prefix) {
   if (status <= WEFT_OK) return status == WEFT_OK;

@@ -10,8 +10,12 @@ namespace weft::backend {
 /// Counts the forks between the first process and this one.
 int fork_generation();
 
-/// Counts the calling thread's calls on any device, without those that a plugin declined.
-std::int64_t calls_of_this_thread();
+/// One thread's calls on any device.
+struct ThreadCalls {
+  std::int64_t accepted = 0;  ///< How many there were, without those that a plugin declined.
+  void (*before_each)() = nullptr;
+};
+ThreadCalls& calls_of_this_thread();
 
 /// Throws the plugin's last error where `status` is one. Returns false where the call declined.
 bool check_status(const weft_plugin& table, weft_status status, const std::string& prefix);

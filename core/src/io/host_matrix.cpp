@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "compress.hpp"
+#include "dense/instantiate.hpp"
 #include "host_memory.hpp"
-#include "sparse/instantiate.hpp"
 #include "triplets.hpp"
 
 namespace weft::detail {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "dense/instantiate.hpp"
 #include "io/host_matrix.hpp"
 #include "output_file.hpp"
-#include "sparse/instantiate.hpp"
 #include "sparse/upload.hpp"
 #include "triplets.hpp"
 

@@ -4,10 +4,10 @@
 #include <limits>
 #include <string>
 
+#include "dense/instantiate.hpp"
 #include "host_memory.hpp"
 #include "io/host_matrix.hpp"
 #include "partitioned/communicator_state.hpp"
-#include "sparse/instantiate.hpp"
 #include "sparse/upload.hpp"
 
 namespace weft::detail {

@@ -5,7 +5,7 @@
 #include "kernel/check/check.hpp"
 #include "runtime/late_compilation.hpp"
 #include "runtime/profile.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/recording.hpp"
 
 namespace weft::detail {
 namespace {
@@ -21,15 +21,12 @@ bool has_avx2() {
 void run_natively(const Work& work, StreamState& stream) {
   const Grid& grid = work.grid;
   const NativeCall call{work.call.slots.data(), grid.extents, grid.group_size, grid.group_count};
-  const Sequel sequel{{.size = sizeof(weft_task),
-                       .run = native_entry_of(work.call.code),
-                       .data = &call,
-                       .count = work.native_units,
-                       .grain = work.native_grain},
-                      work.unit_items};
-  if (work.prelude != nullptr && (*work.prelude)(&sequel)) return;
   const Profiled profiled(stream, work.variant.label);
-  stream.context.run_native(stream.handle, sequel.task);
+  stream.context.run_native(stream.handle, {.size = sizeof(weft_task),
+                                            .run = native_entry_of(work.call.code),
+                                            .data = &call,
+                                            .count = work.native_units,
+                                            .grain = work.native_grain});
 }
 
 void launch_part(const Work& work, StreamState& stream, const Extents& first,
@@ -48,7 +45,12 @@ void launch_part(const Work& work, StreamState& stream, const Extents& first,
   const weft_launch launch = to_abi(grid, count, {arguments, parameters.size()});
   stream.context.launch(stream.handle, work.variant.built.kernel, launch);
   allow_for_late_compilation(stream, work.variant.built.kernel, launch);
-  if (Replay* replay = Replay::recording(stream)) replay->add(work.variant.built.kernel, launch);
+  if (Recording* recording = Recording::of(stream)) {
+    recording->add_launch(work.variant.built.kernel, launch);
+    for (const Slot& slot : slots) {
+      if (slot.address.allocation != nullptr) recording->keep(*slot.address.allocation);
+    }
+  }
 }
 
 // Splits a grid that has more groups in some dimension than the device takes at once.
@@ -102,30 +104,21 @@ NativeEntry native_entry_of(const KernelCode& code) {
   return code.native_avx2 != nullptr && has_avx2() ? code.native_avx2 : code.native;
 }
 
+void note_operands(const Call& call, const Variant& variant) {
+  for (const std::uint32_t slot : variant.array_slots) require_not_moved_from(call.slots[slot]);
+  for (const std::uint32_t slot : variant.written_slots) {
+    if (Allocation* written = call.slots[slot].address.allocation) written->mark_written();
+  }
+}
+
 void dispatch(const Work& work, StreamState& stream) {
-  for (const std::uint32_t slot : work.variant.array_slots) {
-    require_not_moved_from(work.call.slots[slot]);
-  }
-  for (const std::uint32_t slot : work.variant.written_slots) {
-    if (Allocation* written = work.call.slots[slot].address.allocation) written->mark_written();
-  }
+  note_operands(work.call, work.variant);
   if (stream.device.is_native()) return run_natively(work, stream);
   const Profiled profiled(stream, work.variant.label);
   launch_parts(work, stream, 0, {}, {});
 }
 
-const Prelude* run_unless_fused(const Prelude& prelude, const DeviceState& device,
-                                std::int64_t items) {
-  if (device.is_native() && !device.is_checked && items > 0) return &prelude;
-  prelude(nullptr);
-  return nullptr;
-}
-
 void run_items(const Call& call, int rank, const Extents& extents) {
-  run_items(call, rank, extents, nullptr);
-}
-
-void run_items(const Call& call, int rank, const Extents& extents, const Prelude* prelude) {
   StreamState& stream = prepare_slots(call.slots, call.place);
   const std::int64_t items = product(extents);
   if (items == 0) return;
@@ -133,7 +126,7 @@ void run_items(const Call& call, int rank, const Extents& extents, const Prelude
   const Grid grid = stream.device.is_native()
                         ? Grid{rank, extents, {1, 1, 1}, extents}
                         : fit_grid(rank, extents, stream.device, variant.max_group_items);
-  const Work work{call, variant, grid, items, native_grain(variant.item_cost), prelude};
+  const Work work{call, variant, grid, items, native_grain(variant.item_cost)};
   if (stream.device.is_checked) check_launch(work, stream);
   dispatch(work, stream);
 }

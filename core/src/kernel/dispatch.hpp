@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "kernel/grid.hpp"
 #include "kernel/variant.hpp"
 #include "runtime/allocation.hpp"
@@ -17,21 +15,8 @@ inline void require_not_moved_from(const Slot& slot) {
   if (slot.address.offset == moved_from_offset) refuse_moved_from("Array or matrix");
 }
 
-/// The native work of a launch in one dimension, in units of `unit_rows` items.
-struct Sequel {
-  weft_task task;
-  std::int64_t unit_rows;
-};
-
-/// Work that a launch follows, and whose item i the launch's item i alone needs. Given a sequel it
-/// may run that too, while its results are in the cache, and then returns true.
-using Prelude = std::function<bool(const Sequel*)>;
-
-/// Runs the prelude now, and gives null, unless a launch of this size can be its sequel.
-const Prelude* run_unless_fused(const Prelude& prelude, const DeviceState& device,
-                                std::int64_t items);
-
-void run_items(const Call& call, int rank, const Extents& extents, const Prelude* prelude);
+/// Refuses an array that was moved from, and counts a write to each that the kernel writes.
+void note_operands(const Call& call, const Variant& variant);
 
 /// A launch in both its forms: the grid for a device, and the units for the native entry.
 struct Work {
@@ -40,7 +25,6 @@ struct Work {
   Grid grid;
   std::int64_t native_units;
   std::int64_t native_grain;
-  const Prelude* prelude = nullptr;
   std::int64_t unit_items = 1;
 };
 

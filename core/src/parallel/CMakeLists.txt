@@ -1,2 +1,2 @@
 target_sources(weft_core PRIVATE
-  algorithm.cpp checked_reduction.cpp reduce.cpp scan.cpp sort.cpp spans.cpp view.cpp)
+  algorithm.cpp checked_reduction.cpp fusion.cpp reduce.cpp scan.cpp sequence.cpp sort.cpp spans.cpp view.cpp)

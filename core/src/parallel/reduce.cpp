@@ -30,7 +30,7 @@ const Variant& reduction_variant(const Call& call, DeviceState& device,
 
 // Shares the items out, for a device and for the native entry, and writes that into the slots.
 Work plan_reduction(const Call& call, const Variant& variant, std::int64_t items,
-                    std::int64_t max_partials, const Prelude* prelude) {
+                    std::int64_t max_partials) {
   const weft_device_info& info = variant.device.info;
   const std::int64_t size = variant.shape.group_size[0];
   const std::int64_t groups =
@@ -51,23 +51,29 @@ Work plan_reduction(const Call& call, const Variant& variant, std::int64_t items
   call.slots[workers_slot] = scalar_slot(workers);
   call.slots[native_block_slot] = scalar_slot(block);
   const Grid grid{1, {workers, 1, 1}, {size, 1, 1}, {divide_up(workers, size), 1, 1}};
-  return {call, variant, grid, divide_up(items, block), 1, prelude, block};
+  return {call, variant, grid, divide_up(items, block), 1, block};
+}
+
+StreamState& prepare_reduction(const Call& call, const Extents& extents,
+                               const Reduction& reduction) {
+  call.slots[partials_slot] = {reduction.type, true, reduction.bytes, {}, reduction.target};
+  for (int at = items_slot; at < reduce_slots; ++at) {
+    call.slots[at] = scalar_slot(at >= extent_slots ? extents[at - extent_slots] : 0);
+  }
+  return prepare_slots(call.slots, call.place);
 }
 
 }  // namespace
 
-void run_reduction(const Call& call, int rank, const Extents& extents, const Reduction& reduction) {
-  run_reduction(call, rank, extents, reduction, nullptr);
+Work native_reduction(const Call& call, std::int64_t items, const Reduction& reduction) {
+  DeviceState& device = prepare_reduction(call, {items, 1, 1}, reduction).device;
+  return plan_reduction(call, reduction_variant(call, device, reduction), items,
+                        partials_bytes / reduction.bytes);
 }
 
-void run_reduction(const Call& call, int rank, const Extents& extents, const Reduction& reduction,
-                   const Prelude* prelude) {
+void run_reduction(const Call& call, int rank, const Extents& extents, const Reduction& reduction) {
+  StreamState& stream = prepare_reduction(call, extents, reduction);
   Slot& partials = call.slots[partials_slot];
-  partials = {reduction.type, true, reduction.bytes, {}, reduction.target};
-  for (int at = items_slot; at < reduce_slots; ++at) {
-    call.slots[at] = scalar_slot(at >= extent_slots ? extents[at - extent_slots] : 0);
-  }
-  StreamState& stream = prepare_slots(call.slots, call.place);
   DeviceState& device = stream.device;
   const bool to_target = reduction.target.allocation != nullptr;
   const bool second_stage = to_target && reduction.finish_on_device == nullptr;
@@ -76,7 +82,7 @@ void run_reduction(const Call& call, int rank, const Extents& extents, const Red
   if (items > 0) {
     const Variant& variant = reduction_variant(call, device, reduction);
     partials.elements = second_stage ? 1 : partials_bytes / reduction.bytes;
-    const Work work = plan_reduction(call, variant, items, partials.elements, prelude);
+    const Work work = plan_reduction(call, variant, items, partials.elements);
     require_kernel_fits(work.grid, variant.max_group_items, device, call.site);
     if (device.is_checked) check_reduction(call, variant, stream, rank, extents, reduction);
     if (second_stage) return dispatch(work, stream);

@@ -5,7 +5,8 @@
 
 namespace weft::detail {
 
-void run_reduction(const Call& call, int rank, const Extents& extents, const Reduction& reduction,
-                   const Prelude* prelude);
+/// The first stage of a reduction over one or more items, on a native device. Its caller gives the
+/// slot of the partial results its memory, for one result of each unit.
+Work native_reduction(const Call& call, std::int64_t items, const Reduction& reduction);
 
 }  // namespace weft::detail

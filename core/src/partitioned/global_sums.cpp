@@ -1,6 +1,6 @@
 #include "partitioned/global_sums.hpp"
 
-#include "sparse/instantiate.hpp"
+#include "dense/instantiate.hpp"
 
 namespace weft::detail {
 

@@ -81,8 +81,13 @@ Region Halo::received() const {
 }
 
 void Halo::start(const Region& list) {
+  start(
+      [&](View<const std::int32_t> sources, const Region& to) { gather_words(list, sources, to); });
+}
+
+void Halo::start(const std::function<void(View<const std::int32_t>, const Region&)>& pack) {
   finish();
-  gather_words(list, sources_, packed());
+  pack(sources_, packed());
   send(0);
 }
 

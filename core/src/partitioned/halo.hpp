@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "partitioned/blocks.hpp"
 #include "partitioned/parcels.hpp"
 #include "weft/parallel/algorithm.hpp"
@@ -26,6 +28,9 @@ class Halo {
 
   /// Packs the sources of a list, and sends them off.
   void start(const Region& list);
+  /// The same, where `pack` puts element `sources[k]` at place k of `packed`.
+  void start(
+      const std::function<void(View<const std::int32_t> sources, const Region& packed)>& pack);
   /// Sends what the caller has put into `received` the other way, into `packed`.
   void start_back();
   /// Work that is queued from now on sees what has arrived. Without a start it does nothing.

@@ -1,8 +1,8 @@
 #include "weft/partitioned/partitioned_matrix.hpp"
 
+#include "dense/operands.hpp"
 #include "partitioned/partition_state.hpp"
 #include "partitioned/split_matrix.hpp"
-#include "sparse/operands.hpp"
 #include "sparse/upload.hpp"
 
 namespace weft {
@@ -159,7 +159,7 @@ void multiply(std::type_identity_t<T> alpha, const PartitionedMatrix<T>& matrix,
                                           std::to_string(x.size()) + " elements and y has " +
                                           std::to_string(y.size()));
     }
-    matrix.weft_parts().view().multiply(alpha, x, beta, y);
+    matrix.weft_parts().view().multiply(alpha, DenseView(x), beta, DenseView(y));
   });
 }
 

@@ -1,6 +1,6 @@
 #include "partitioned/split_matrix.hpp"
 
-#include "sparse/instantiate.hpp"
+#include "dense/instantiate.hpp"
 #include "weft/parallel/compact.hpp"
 #include "weft/sparse/multiply.hpp"
 
@@ -11,10 +11,15 @@ constexpr auto row_has_entries = [](auto row, auto offsets) {
   return offsets[row] != offsets[row + 1];
 };
 
-constexpr auto add_coupled_row = [](auto i, auto rows, auto alpha, auto a, auto ghosts, auto y) {
+constexpr auto pack_source = [](auto k, auto j, auto sources, auto x, auto packed) {
+  packed[k * x.cols() + j] = x(sources[k], j);
+};
+
+constexpr auto add_coupled_row = [](auto j, auto i, auto rows, auto alpha, auto a, auto ghosts,
+                                    auto y) {
   auto sum = decltype(alpha)();
-  for (auto k : a.row(rows[i])) sum += a.values()[k] * ghosts[a.columns()[k]];
-  y[rows[i]] += alpha * sum;
+  for (auto k : a.row(rows[i])) sum += a.values()[k] * ghosts[a.columns()[k] * y.cols() + j];
+  y(rows[i], j) += alpha * sum;
 };
 
 /// Some units of a task. Its other units do nothing.
@@ -44,8 +49,8 @@ Coupling<T>::Coupling(Blocks row_blocks, SharedGhosts ghosts, Csr<T> entries)
       columns(std::move(ghosts)),
       matrix(std::move(entries)),
       rows_with_entries_(
-          compact_indices<std::int32_t>(matrix.rows(), row_has_entries, matrix.row_offsets())),
-      halo_(columns->route, matrix.device(), sizeof(T)) {
+          compact_indices<std::int32_t>(matrix.rows(), row_has_entries, matrix.row_offsets())) {
+  halos_.try_emplace(1, columns->route, matrix.device(), sizeof(T));
   std::vector<std::int32_t> ends = to_host(rows_with_entries_);
   ends.push_back(static_cast<std::int32_t>(matrix.rows()));
   std::int64_t begin = 0;
@@ -57,41 +62,57 @@ Coupling<T>::Coupling(Blocks row_blocks, SharedGhosts ghosts, Csr<T> entries)
 }
 
 template <class T>
-void Coupling<T>::finish(T alpha, View<T> y) {
-  parallel_for(rows_with_entries_.size(), add_coupled_row, read_only(rows_with_entries_), alpha,
-               std::as_const(matrix), ghosts(), y);
+void Coupling<T>::start(DenseView<const T> x) {
+  if (started_ != nullptr) started_->finish();
+  started_ = &halos_.try_emplace(x.cols(), columns->route, matrix.device(), bytes_of<T>(x.cols()))
+                  .first->second;
+  started_->start([&](View<const std::int32_t> sources, const Region& packed) {
+    parallel_for({sources.size(), x.cols()}, pack_source, sources, x,
+                 view_at<T>(packed.address, packed.size * x.cols()));
+  });
 }
 
 template <class T>
-void SplitView<T>::multiply(T alpha, View<const T> x, T beta, View<T> y) const {
-  if (coupling != nullptr) coupling->start(x);
-  weft::multiply(alpha, own, x, beta, y);
-  if (coupling != nullptr) coupling->finish(alpha, y);
+View<const T> Coupling<T>::ghosts() {
+  started_->finish();
+  const Region received = started_->received();
+  return view_at<const T>(received.address,
+                          received.size * received.element_bytes / bytes_of<T>(1));
 }
 
-// Only rows that need no ghost are final before the messages have come.
 template <class T>
-bool SplitView<T>::multiply_and_run(View<const T> x, View<T> y, const Sequel* sequel) const {
-  if (coupling == nullptr) return detail::multiply_and_run(own, x, y, sequel);
-  const std::int64_t unit = sequel != nullptr ? sequel->unit_rows : 1;
-  const std::int64_t begin = divide_up(coupling->inner_begin, unit);
-  const std::int64_t end = coupling->inner_end / unit;
-  if (sequel == nullptr || begin >= end) {
-    multiply(1, x, 0, y);
-    return false;
-  }
-  const TaskPart inner{sequel->task, begin, end};
-  const Sequel early{inner.as_task(), unit};
+void Coupling<T>::finish(T alpha, DenseView<T> y) {
+  parallel_for({y.cols(), rows_with_entries_.size()}, add_coupled_row,
+               read_only(rows_with_entries_), alpha, std::as_const(matrix), ghosts(), y);
+}
+
+template <class T>
+void SplitView<T>::multiply(T alpha, DenseView<const T> x, T beta, DenseView<T> y) const {
+  if (coupling == nullptr) return multiply_in_sequence(alpha, own, Operation::plain, x, beta, y);
   coupling->start(x);
-  const bool fused = detail::multiply_and_run(own, x, y, &early);
-  coupling->finish(1, y);
-  if (!fused) return false;
-  StreamState& stream = y.device().weft_state().default_stream();
-  for (const TaskPart& rest :
-       {TaskPart{sequel->task, 0, begin}, TaskPart{sequel->task, end, sequel->task.count}}) {
-    stream.context.run_native(stream.handle, rest.as_task());
-  }
-  return true;
+  const auto product = [=, *this](const RowTask* then) {
+    // Only rows that need no ghost are final before the messages have come.
+    const std::int64_t unit = then != nullptr ? then->unit_rows : 1;
+    const std::int64_t begin = divide_up(coupling->inner_begin, unit);
+    const std::int64_t end = coupling->inner_end / unit;
+    if (then == nullptr || begin >= end) {
+      multiply_and_run(alpha, own, Operation::plain, x, beta, y, nullptr);
+      coupling->finish(alpha, y);
+      return false;
+    }
+    const TaskPart inner{then->task, begin, end};
+    const RowTask early{inner.as_task(), unit};
+    const bool fused = multiply_and_run(alpha, own, Operation::plain, x, beta, y, &early);
+    coupling->finish(alpha, y);
+    if (!fused) return false;
+    StreamState& stream = own.device().weft_state().default_stream();
+    for (const TaskPart& rest :
+         {TaskPart{then->task, 0, begin}, TaskPart{then->task, end, then->task.count}}) {
+      stream.context.run_native(stream.handle, rest.as_task());
+    }
+    return true;
+  };
+  Fusion::product(own.device(), y.rows(), region_of(x.values()), product);
 }
 
 #define INSTANTIATE(T)        \

@@ -3,6 +3,8 @@
 // A rank's rows of a matrix in the form for products: the entries in its own columns, and those in
 // its ghosts'. A matrix on one device is the case with no coupling.
 
+#include <map>
+
 #include "partitioned/ghosts.hpp"
 #include "sparse/fused_product.hpp"
 #include "weft/sparse/csr.hpp"
@@ -18,15 +20,12 @@ class Coupling {
     return std::make_unique<Coupling>(rows, columns, matrix.clone());
   }
 
-  /// Collective: sends off the elements of x that other ranks need.
-  void start(View<const T> x) { halo_.start(region_of(x)); }
-  /// Waits for their elements, and gives them.
-  View<const T> ghosts() {
-    halo_.finish();
-    return elements_of<const T>(halo_.received());
-  }
-  /// Waits for their elements, and adds alpha times this part of the product to y.
-  void finish(T alpha, View<T> y);
+  /// Collective: sends off the rows of X that other ranks need, in one message to each.
+  void start(DenseView<const T> x);
+  /// Waits for their rows, and gives them one after the other.
+  View<const T> ghosts();
+  /// Waits for their rows, and adds alpha times this part of the product to Y.
+  void finish(T alpha, DenseView<T> y);
 
   const Blocks rows;
   const SharedGhosts columns;
@@ -37,7 +36,8 @@ class Coupling {
 
  private:
   Array<std::int32_t> rows_with_entries_;
-  Halo halo_;
+  std::map<std::int64_t, Halo> halos_;  ///< By the number of columns.
+  Halo* started_ = nullptr;
 };
 
 /// Borrows both parts.
@@ -50,10 +50,9 @@ struct SplitView {
     return total_of(coupling->rows.communicator(), own.nnz() + coupling->matrix.nnz());
   }
 
-  /// Collective: y = alpha A x + beta y. The messages travel during the product with `own`.
-  void multiply(T alpha, View<const T> x, T beta, View<T> y) const;
-  /// Collective: y = A x, as a Prelude.
-  bool multiply_and_run(View<const T> x, View<T> y, const Sequel* sequel) const;
+  /// Collective: Y = alpha A X + beta Y, for operands that have been checked. The messages travel
+  /// during the product with `own`.
+  void multiply(T alpha, DenseView<const T> x, T beta, DenseView<T> y) const;
 
   const Csr<T>& own;
   Coupling<T>* coupling;

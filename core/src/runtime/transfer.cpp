@@ -4,7 +4,7 @@
 #include "runtime/allocation.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/profile.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/recording.hpp"
 
 namespace weft::detail {
 namespace {
@@ -70,8 +70,8 @@ void fill_bytes(Place place, Address to, std::uint8_t byte, std::int64_t bytes) 
   StreamState& stream = use_together(place, {to.allocation});
   const Profiled profiled(stream, "fill", bytes);
   to.allocation->mark_written();
-  Replay::queue(stream,
-                [=, &stream] { stream.context.fill(stream.handle, to_abi(to), byte, bytes); });
+  Recording::call(stream,
+                  [=, &stream] { stream.context.fill(stream.handle, to_abi(to), byte, bytes); });
 }
 
 void copy_bytes(Place place, Address to, Address from, std::int64_t bytes) {
@@ -90,7 +90,7 @@ void copy_bytes(Place place, Address to, Address from, std::int64_t bytes) {
   StreamState& stream = use_together(place, {to.allocation, from.allocation});
   const Profiled profiled(stream, "copy on device", bytes);
   to.allocation->mark_written();
-  Replay::queue(stream, [=, &stream] {
+  Recording::call(stream, [=, &stream] {
     stream.context.copy(stream.handle, to_abi(to), to_abi(from), bytes);
   });
 }

@@ -1,6 +1,7 @@
+#include "dense/products.hpp"
+#include "parallel/sequence.hpp"
 #include "partitioned/partition_state.hpp"
 #include "solvers/operator_state.hpp"
-#include "sparse/dense_product.hpp"
 
 namespace weft {
 namespace detail {
@@ -14,7 +15,9 @@ class FunctionOperator final : public OperatorState<T> {
     if (!function_) refuse_solver("LinearOperator: the function is empty");
   }
 
-  void apply(View<const T> x, View<T> y) override { function_(x, y); }
+  void apply(View<const T> x, View<T> y) override {
+    Sequence::call(this->device, [=, this] { function_(x, y); });
+  }
 
  private:
   typename LinearOperator<T>::Function function_;
@@ -81,9 +84,11 @@ void OperatorState<T>::set_partition(const std::optional<Partition>& given) {
 }
 
 template <class T>
-bool SparseOperator<T>::apply_and_run(View<const T> x, View<T> y, const Sequel* sequel) {
-  if (coupling) return split_view().multiply_and_run(x, y, sequel);
-  return visit([&](const auto& a) { return multiply_and_run(a, x, y, sequel); });
+void SparseOperator<T>::apply(View<const T> x, View<T> y) {
+  if (coupling) return split_view().multiply(1, DenseView(x), 0, DenseView(y));
+  visit([&](const auto& a) {
+    multiply_in_sequence<T>(1, a, Operation::plain, DenseView(x), 0, DenseView(y));
+  });
 }
 
 template <class T>
@@ -118,7 +123,8 @@ DenseOperator<T>::DenseOperator(Dense<T> given)
 template <class T>
 void DenseOperator<T>::apply(View<const T> x, View<T> y) {
   const auto turn = this->take_turn();
-  dense_product<T>(this->device, 1, matrix, Operation::plain, x, 0, y, parts_);
+  dense_product<T>(this->device, 1, matrix, Operation::plain, DenseView(x), 0, DenseView(y),
+                   parts_);
 }
 
 template <class T>

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "dense/products.hpp"
 #include "partitioned/global_sums.hpp"
-#include "sparse/dense_product.hpp"
 
 namespace weft::detail {
 namespace {
@@ -52,9 +52,11 @@ template <class T>
 void NullSpace<T>::remove_from(View<T> x) {
   if (empty()) return;
   const Device device = basis_.device();
-  dense_product<T>(device, 1, basis_, Operation::transpose, x, 0, coefficients_, parts_);
+  dense_product<T>(device, 1, basis_, Operation::transpose, DenseView(x), 0,
+                   DenseView(coefficients_.view()), parts_);
   sum_over_ranks(ranks_, coefficients_.view());
-  dense_product<T>(device, -1, basis_, Operation::plain, coefficients_, 1, x, parts_);
+  dense_product<T>(device, -1, basis_, Operation::plain, DenseView(coefficients_.view()), 1,
+                   DenseView(x), parts_);
 }
 
 template <class T>

@@ -15,6 +15,8 @@ namespace weft::detail {
   throw Error(ErrorCode::invalid_argument, cause);
 }
 
+using Prelude = std::function<void()>;
+
 /// While one lives, this thread's results go to a solver that judges them by its own residual.
 class Approximating {
  public:
@@ -43,13 +45,8 @@ class OperatorState {
 
   /// The operands have been checked.
   virtual void apply(View<const T> x, View<T> y) = 0;
-  /// The same as a Prelude.
-  virtual bool apply_and_run(View<const T> x, View<T> y, const Sequel* /*sequel*/) {
-    apply(x, y);
-    return false;
-  }
   [[nodiscard]] Prelude product(View<const T> x, View<T> y) {
-    return [=, this](const Sequel* sequel) { return apply_and_run(x, y, sequel); };
+    return [=, this] { apply(x, y); };
   }
 
   /// Whether it may be queued on vectors that have turned to garbage.
@@ -87,8 +84,7 @@ class SparseOperator final : public OperatorState<T> {
     this->set_partition(owners);
   }
 
-  void apply(View<const T> x, View<T> y) override { apply_and_run(x, y, nullptr); }
-  bool apply_and_run(View<const T> x, View<T> y, const Sequel* sequel) override;
+  void apply(View<const T> x, View<T> y) override;
   [[nodiscard]] bool takes_any_values() const override { return true; }
 
   /// Of a partitioned matrix, this sees the rank's own block.

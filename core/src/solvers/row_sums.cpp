@@ -83,7 +83,7 @@ template <class T, class Use>
 void for_each_part(const LinearOperator<T>& matrix, View<const T> x, Use use) {
   if (const auto* dense = as_dense(matrix)) return use(dense->matrix, x);
   const SparseOperator<T>& sparse = *as_sparse(matrix);
-  if (sparse.coupling) sparse.coupling->start(x);
+  if (sparse.coupling) sparse.coupling->start(DenseView(x));
   sparse.visit([&](const auto& a) { use(a, x); });
   if (sparse.coupling) use(std::as_const(sparse.coupling->matrix), sparse.coupling->ghosts());
 }

@@ -189,11 +189,10 @@ auto SolveRun<T>::agreed_progress() const -> Progress<R> {
 // The first iterations may still compile kernels and make plans.
 template <class T>
 void SolveRun<T>::iterate() {
-  constexpr std::int64_t iterations_before_a_record = 3;
   const auto work = [&] { strategy_.method().iterate(cycle_); };
-  if (replay_ && replay_->is_complete()) return replay_->run();
-  if (replay_ || in_cycle_ < iterations_before_a_record || !strategy_.repeats()) return work();
-  replay_.emplace(cycle_.r.device().weft_state().default_stream(), work);
+  if (!strategy_.repeats()) return work();
+  if (!replay_) replay_.emplace();
+  replay_->run(cycle_.r.device(), work);
 }
 
 template <class T>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/replay.hpp"
+#include "runtime/recording.hpp"
 #include "solvers/ending.hpp"
 #include "solvers/null_space.hpp"
 #include "solvers/strategy.hpp"
@@ -93,7 +93,7 @@ class SolveRun {
   std::optional<Remembered> remembered_;
 
   std::int64_t in_cycle_ = 0;
-  std::optional<Replay> replay_;  ///< Of one iteration of this cycle.
+  std::optional<Sequence> replay_;  ///< Of one iteration of this cycle.
   /// A cycle's residual is held times this, so that its squares stay in range.
   R scale_ = 1;
   /// The norms of that residual in the method's own terms: at first, now, and at the cycle's end.

@@ -5,7 +5,8 @@
 
 #include <array>
 
-#include "parallel/fused.hpp"
+#include "dense/row_steps.hpp"
+#include "parallel/sequence.hpp"
 #include "partitioned/global_sums.hpp"
 #include "solvers/operator_state.hpp"
 
@@ -37,7 +38,33 @@ void sum_into(const Communicator& ranks, Array<std::array<T, N>>& sums, Dim size
   sum_over_ranks(ranks, view_at<T>(sums.weft_address(), N));
 }
 
-/// The same after a product, in one pass where the device can. See parallel/fused.hpp.
+template <class X>
+auto as_view(X& x) {
+  if constexpr (requires { x.view(); }) {
+    return x.view();
+  } else {
+    return x;
+  }
+}
+
+template <class K, class... Args>
+void for_after(const Prelude& product, Device device, Dim size, K kernel, Args&&... args) {
+  Sequence::run_once(device, [&] {
+    product();
+    for_rows({device, size}, kernel, as_view(args)...);
+  });
+}
+
+template <class Sum, class Op, class K, class... Args>
+void reduce_after(const Prelude& product, View<Sum> target, Dim size, Op /*op*/, K kernel,
+                  Args&&... args) {
+  Sequence::run_once(target.device(), [&] {
+    product();
+    sum_rows({target.device(), size}, target, kernel, as_view(args)...);
+  });
+}
+
+/// The same after a product, in one pass where the device can.
 template <class T, std::size_t N, class Kernel, class... Args>
 void sum_after(const Prelude& product, const Communicator& ranks, Array<std::array<T, N>>& sums,
                Dim size, Kernel kernel, Args&&... args) {

@@ -1,4 +1,4 @@
-target_sources(weft_core PRIVATE arithmetic.cpp assembly.cpp convert.cpp csr.cpp dense.cpp
+target_sources(weft_core PRIVATE arithmetic.cpp assembly.cpp convert.cpp csr.cpp
                                  dirichlet.cpp elimination.cpp filter.cpp generic_product.cpp
                                  lifting.cpp multiply.cpp norm.cpp
                                  pattern.cpp pattern_union.cpp plugin_product.cpp product_pattern.cpp

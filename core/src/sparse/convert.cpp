@@ -30,6 +30,10 @@ constexpr auto compress_row = [](auto row, auto dense, auto offsets, auto column
   }
 };
 
+constexpr auto transpose_element = [](auto i, auto j, auto from, auto sign, auto to) {
+  to(j, i) = with_imaginary_sign(from(i, j), sign);
+};
+
 }  // namespace
 
 template <class T, class Index>
@@ -58,6 +62,20 @@ Csr<T, Index> compressed(Place place, const Dense<T>& matrix) {
   return {make_pattern(rows, matrix.cols(), std::move(offsets), std::move(columns)),
           std::move(values)};
 }
+
+template <class T>
+Dense<T> transposed(Place place, const Dense<T>& matrix, bool conjugate) {
+  place = place_of(place, {matrix.values().weft_address()});
+  Dense<T> result(matrix.cols(), matrix.rows(),
+                  uninitialized<T>(place, matrix.rows() * matrix.cols()));
+  parallel_for(place, {matrix.rows(), matrix.cols()}, transpose_element, matrix,
+               RealOf<T>(conjugate ? -1 : 1), result);
+  return result;
+}
+
+#define INSTANTIATE(T) template Dense<T> transposed(Place, const Dense<T>&, bool);
+WEFT_EACH_VALUE(INSTANTIATE)
+#undef INSTANTIATE
 
 #define INSTANTIATE(T, Index)                                    \
   template Dense<T> expanded(Place, const Csr<T, Index>&, bool); \

@@ -2,15 +2,26 @@
 
 // Products as the solvers take them.
 
-#include "kernel/dispatch.hpp"
-#include "weft/sparse/csr.hpp"
+#include "parallel/fusion.hpp"
+#include "weft/sparse/multiply.hpp"
 
 namespace weft::detail {
 
-/// y = A x as a Prelude, for operands that have been checked.
+/// Y = alpha op(A) X + beta Y on the default stream, for operands that have been checked. It is a
+/// Fusion::Product: given a task it may run that too, and then returns true.
 template <class T, class Index>
-bool multiply_and_run(const Csr<T, Index>& matrix, View<const T> x, View<T> y,
-                      const Sequel* sequel);
+bool multiply_and_run(T alpha, const Csr<T, Index>& matrix, Operation operation,
+                      DenseView<const T> x, T beta, DenseView<T> y, const RowTask* then);
+
+/// The same as a step that a Sequence may fuse with those that follow. The matrix outlives that.
+template <class T, class Index>
+void multiply_in_sequence(T alpha, const Csr<T, Index>& matrix, Operation operation,
+                          DenseView<const T> x, T beta, DenseView<T> y) {
+  Fusion::product(matrix.device(), y.rows(), region_of(x.values()),
+                  [=, &matrix](const RowTask* then) {
+                    return multiply_and_run(alpha, matrix, operation, x, beta, y, then);
+                  });
+}
 
 /// Has the first product allocate all that later ones need. No other thread has the matrix yet.
 template <class T, class Index>

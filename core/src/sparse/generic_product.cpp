@@ -137,7 +137,7 @@ void GenericProduct<T, Index>::vector_by_rows(View<const T> x, View<T> y) const 
 }
 
 template <class T, class Index>
-void GenericProduct<T, Index>::dense(const Dense<T>& x, Dense<T>& y) const {
+void GenericProduct<T, Index>::dense(DenseView<const T> x, DenseView<T> y) const {
   const RowSplit<Index>& split = row_split_of(place, pattern);
   const Terms<T, Index> terms{pattern.columns, values, RealOf<T>(conjugate ? -1 : 1)};
   std::int64_t j = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "sparse/operands.hpp"
+#include "sparse/pattern_tools.hpp"
+#include "weft/sparse/multiply.hpp"
 
 namespace weft::detail {
 
@@ -11,7 +12,7 @@ struct GenericProduct {
   void vector(View<const T> x, View<T> y) const;
   /// With a work item for each row, however long.
   void vector_by_rows(View<const T> x, View<T> y) const;
-  void dense(const Dense<T>& x, Dense<T>& y) const;
+  void dense(DenseView<const T> x, DenseView<T> y) const;
 
   Place place;
   T alpha;

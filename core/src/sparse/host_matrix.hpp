@@ -1,15 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
-namespace weft::detail {
+#include "dense/shape.hpp"
 
-/// As in "3 x 4".
-inline std::string shape_text(std::int64_t rows, std::int64_t cols) {
-  return std::to_string(rows) + " x " + std::to_string(cols);
-}
+namespace weft::detail {
 
 /// The arrays of a valid Csr, on the host.
 template <class T, class Index>

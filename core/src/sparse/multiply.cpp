@@ -48,14 +48,14 @@ struct StoredProduct {
             conjugate, beta,  workspace.piece_sums};
   }
 
-  /// Whether it ran the sequel too.
-  bool vector(Place place, View<const T> x, View<T> y, const Sequel* sequel) const {
+  /// Whether it ran the task too.
+  bool vector(Place place, View<const T> x, View<T> y, const RowTask* then) const {
     bool fused = false;
     const auto by_plan = [&](const StoredProduct& product, StreamState& stream,
                              typename Plan::Workspace& workspace) {
       if (product.by_slices(Place(stream), workspace, x, y)) return true;
       if (generic) return false;
-      fused = sequel != nullptr && product.ask(stream, workspace.plugin, x, y, sequel);
+      fused = then != nullptr && product.ask(stream, workspace.plugin, x, y, then);
       return fused || product.ask(stream, workspace.plugin, x, y, nullptr);
     };
     run(place, x, y, by_plan, [&](const auto& product) { product.vector(x, y); });
@@ -89,7 +89,7 @@ struct StoredProduct {
   }
 
   bool ask(StreamState& stream, PluginProduct& plugin, View<const T> x, View<T> y,
-           const Sequel* sequel) const {
+           const RowTask* then) const {
     if (conjugate && !transposed) return false;
     y.weft_address().allocation->mark_written();
     const weft_csr matrix{.size = sizeof(weft_csr),
@@ -112,8 +112,8 @@ struct StoredProduct {
         .x = to_abi(x.weft_address()),
         .y = to_abi(y.weft_address()),
         .hints = stored->weft_plan()->expects_many ? std::uint64_t{WEFT_MANY_PRODUCTS} : 0};
-    return sequel != nullptr ? plugin.multiply_and_run(stream, matrix, product, *sequel)
-                             : plugin.multiply(stream, matrix, product);
+    return then != nullptr ? plugin.multiply_and_run(stream, matrix, product, *then)
+                           : plugin.multiply(stream, matrix, product);
   }
 
   T alpha;
@@ -133,18 +133,15 @@ ProductShape shape_of(const Csr<T, Index>& stored, bool by_columns, Operation op
 }  // namespace
 
 template <class T, class Index>
-void multiply_vector(Place place, T alpha, const Csr<T, Index>& stored, bool by_columns,
-                     View<const T> x, T beta, View<T> y, const MultiplyOptions& options) {
-  shape_of(stored, by_columns, options.operation).require_vectors(x.size(), y.size());
-  require_own_result(stored.values(), x, y);
-  if (y.size() == 0) return;
-  StoredProduct<T, Index>(alpha, stored, by_columns, beta, options).vector(place, x, y, nullptr);
-}
-
-template <class T, class Index>
-bool multiply_and_run(const Csr<T, Index>& matrix, View<const T> x, View<T> y,
-                      const Sequel* sequel) {
-  return y.size() > 0 && StoredProduct<T, Index>(1, matrix, false, 0, {}).vector({}, x, y, sequel);
+bool multiply_and_run(T alpha, const Csr<T, Index>& matrix, Operation operation,
+                      DenseView<const T> x, T beta, DenseView<T> y, const RowTask* then) {
+  if (y.rows() == 0) return false;
+  const StoredProduct<T, Index> product(alpha, matrix, false, beta, {operation});
+  bool fused = false;
+  for (std::int64_t j = 0; j < x.cols(); ++j) {
+    fused = product.vector({}, x.column(j), y.column(j), j + 1 == x.cols() ? then : nullptr);
+  }
+  return fused;
 }
 
 template <class T, class Index>
@@ -153,19 +150,17 @@ void expect_many_products(const Csr<T, Index>& matrix) {
 }
 
 template <class T, class Index>
-void multiply_dense(Place place, T alpha, const Csr<T, Index>& stored, bool by_columns,
-                    const Dense<T>& x, T beta, Dense<T>& y, const MultiplyOptions& options) {
-  const ProductShape shape = shape_of(stored, by_columns, options.operation);
-  if (x.rows() != shape.cols || y.rows() != shape.rows || x.cols() != y.cols()) {
-    shape.refuse("X of " + shape_text(x.rows(), x.cols()) + " and Y of " +
-                 shape_text(y.rows(), y.cols()));
-  }
+void multiply_sparse(Place place, T alpha, const Csr<T, Index>& stored, bool by_columns,
+                     DenseView<const T> x, T beta, DenseView<T> y, const MultiplyOptions& options) {
+  shape_of(stored, by_columns, options.operation).require_operands(x, y);
   require_own_result(stored.values(), x.values(), y.values());
   if (y.rows() == 0 || y.cols() == 0) return;
   // On a CPU the plugin's vector code outruns a kernel that reads the matrix less often.
-  if (!options.generic && place_of(place, stored).weft_state()->device.is_native()) {
+  if (x.cols() == 1 ||
+      (!options.generic && place_of(place, stored).weft_state()->device.is_native())) {
     for (std::int64_t j = 0; j < x.cols(); ++j) {
-      multiply_vector(place, alpha, stored, by_columns, x.column(j), beta, y.column(j), options);
+      StoredProduct<T, Index>(alpha, stored, by_columns, beta, options)
+          .vector(place, x.column(j), y.column(j), nullptr);
     }
     return;
   }
@@ -175,12 +170,11 @@ void multiply_dense(Place place, T alpha, const Csr<T, Index>& stored, bool by_c
           [&](const auto& product) { product.dense(x, y); });
 }
 
-#define INSTANTIATE(T, Index)                                                                    \
-  template void multiply_vector(Place, T, const Csr<T, Index>&, bool, View<const T>, T, View<T>, \
-                                const MultiplyOptions&);                                         \
-  template void multiply_dense(Place, T, const Csr<T, Index>&, bool, const Dense<T>&, T,         \
-                               Dense<T>&, const MultiplyOptions&);                               \
-  template bool multiply_and_run(const Csr<T, Index>&, View<const T>, View<T>, const Sequel*);   \
+#define INSTANTIATE(T, Index)                                                                \
+  template void multiply_sparse(Place, T, const Csr<T, Index>&, bool, DenseView<const T>, T, \
+                                DenseView<T>, const MultiplyOptions&);                       \
+  template bool multiply_and_run(T, const Csr<T, Index>&, Operation, DenseView<const T>, T,  \
+                                 DenseView<T>, const RowTask*);                              \
   template void expect_many_products(const Csr<T, Index>&);
 WEFT_EACH_MATRIX(INSTANTIATE)
 #undef INSTANTIATE

@@ -4,8 +4,8 @@
 
 #include <mutex>
 
+#include "dense/operands.hpp"
 #include "runtime/allocation.hpp"
-#include "sparse/instantiate.hpp"
 #include "sparse/shape.hpp"
 #include "weft/parallel/gather.hpp"
 #include "weft/sparse/csr.hpp"
@@ -44,11 +44,6 @@ struct PatternCache {
   std::shared_ptr<const RowSplit<Index>> row_split;
   std::shared_ptr<const Slices> slices;
 };
-
-template <class T>
-inline constexpr std::uint16_t abi_value_type = is_complex<T>              ? WEFT_COMPLEX_DOUBLE
-                                                : std::is_same_v<T, float> ? WEFT_FLOAT
-                                                                           : WEFT_DOUBLE;
 
 /// In a kernel, the element (i, j) of a matrix, stored or not.
 constexpr auto element_or_zero(auto a, auto i, auto j) {
@@ -126,11 +121,6 @@ void require_pattern(Place place, const char* caller, const char* what, const Pa
   refuse_call(caller, what + (" (" + describe(given)) +
                           ") does not have the pattern that was analysed (" + describe(analysed) +
                           "): analyse the new one");
-}
-
-template <class A, class B>
-bool views_overlap(View<A> a, View<B> b) {
-  return overlap(a.weft_address(), bytes_of<A>(a.size()), b.weft_address(), bytes_of<B>(b.size()));
 }
 
 }  // namespace weft::detail

@@ -5,7 +5,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/profile.hpp"
-#include "runtime/replay.hpp"
+#include "runtime/recording.hpp"
 
 namespace weft::detail {
 namespace {
@@ -46,33 +46,32 @@ bool PluginProduct::has_plan(StreamState& stream, const weft_csr& matrix) {
 bool PluginProduct::multiply(StreamState& stream, const weft_csr& matrix,
                              const weft_spmv& product) {
   if (!has_plan(stream, matrix)) return false;
-  Profiled profiled(stream, "plugin SpMV");
-  if (!counted(profiled, stream.context.spmv(stream.handle, plan_, product))) return false;
-  if (Replay* replay = Replay::recording(stream)) {
-    const auto copy_of = [&](const void* scalar) {
-      constexpr std::array<std::size_t, 4> bytes_by_type = {4, 8, 8, 16};
-      std::array<double, 2> kept{};
-      std::memcpy(kept.data(), scalar, bytes_by_type[matrix.value_type]);
-      return kept;
-    };
-    replay->add([this, &stream, matrix, again = product, alpha = copy_of(product.alpha),
-                 beta = copy_of(product.beta)]() mutable {
-      again.alpha = &alpha;
-      again.beta = &beta;
-      if (multiply(stream, matrix, again)) return;
-      throw Error(ErrorCode::device_failed,
-                  stream.device.id + ": the plugin declined a product that it had done before");
-    });
+  if (Recording::of(stream) == nullptr) {
+    Profiled profiled(stream, "plugin SpMV");
+    return counted(profiled, stream.context.spmv(stream.handle, plan_, product));
   }
-  return true;
+  const auto copy_of = [&](const void* scalar) {
+    constexpr std::array<std::size_t, 4> bytes_by_type = {4, 8, 8, 16};
+    std::array<double, 2> kept{};
+    std::memcpy(kept.data(), scalar, bytes_by_type[matrix.value_type]);
+    return kept;
+  };
+  return Recording::call_if_accepted(
+      stream, [this, &stream, matrix, product, alpha = copy_of(product.alpha),
+               beta = copy_of(product.beta)] {
+        weft_spmv again = product;
+        again.alpha = &alpha;
+        again.beta = &beta;
+        return multiply(stream, matrix, again);
+      });
 }
 
 bool PluginProduct::multiply_and_run(StreamState& stream, const weft_csr& matrix,
-                                     const weft_spmv& product, const Sequel& sequel) {
+                                     const weft_spmv& product, const RowTask& then) {
   if (!has_plan(stream, matrix)) return false;
   Profiled profiled(stream, "plugin SpMV with a solver's step");
-  return counted(profiled, stream.context.spmv_and_run(stream.handle, plan_, product, sequel.task,
-                                                       sequel.unit_rows));
+  return counted(profiled, stream.context.spmv_and_run(stream.handle, plan_, product, then.task,
+                                                       then.unit_rows));
 }
 
 }  // namespace weft::detail

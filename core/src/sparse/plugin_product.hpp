@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/table_context.hpp"
-#include "kernel/dispatch.hpp"
+#include "parallel/fusion.hpp"
 
 namespace weft::detail {
 
@@ -16,9 +16,9 @@ class PluginProduct {
 
   /// False where the plugin declines, or WEFT_SPARSE=generic.
   bool multiply(StreamState& stream, const weft_csr& matrix, const weft_spmv& product);
-  /// The same, with the sequel too.
+  /// The same, with the task too.
   bool multiply_and_run(StreamState& stream, const weft_csr& matrix, const weft_spmv& product,
-                        const Sequel& sequel);
+                        const RowTask& then);
 
  private:
   bool has_plan(StreamState& stream, const weft_csr& matrix);

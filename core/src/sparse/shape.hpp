@@ -4,14 +4,11 @@
 #include <limits>
 #include <string>
 
+#include "dense/shape.hpp"
 #include "sparse/host_matrix.hpp"
 #include "weft/error.hpp"
 
 namespace weft::detail {
-
-[[noreturn]] inline void refuse_call(const char* caller, const std::string& cause) {
-  throw Error(ErrorCode::invalid_argument, caller + (": " + cause));
-}
 
 template <class Index>
 void require_indices_fit(std::int64_t rows, std::int64_t cols, std::int64_t entries) {

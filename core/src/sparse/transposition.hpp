@@ -20,13 +20,4 @@ template <class T, class Index>
 void transpose_values(Place place, const Transposition<Index>& transposition, View<const T> values,
                       bool conjugate, View<T> to);
 
-/// The value, with its imaginary part times a sign.
-constexpr auto with_imaginary_sign(auto value, [[maybe_unused]] auto sign) {
-  if constexpr (Complex<decltype(value)>) {
-    return make_complex(value.real(), sign * value.imag());
-  } else {
-    return var(value);
-  }
-}
-
 }  // namespace weft::detail

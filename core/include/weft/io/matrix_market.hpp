@@ -6,9 +6,9 @@
 #include <string>
 
 #include "weft/api.hpp"
+#include "weft/dense/dense.hpp"
 #include "weft/io/read_options.hpp"
 #include "weft/sparse/csr.hpp"
-#include "weft/sparse/dense.hpp"
 
 namespace weft {
 

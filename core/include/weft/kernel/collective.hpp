@@ -60,14 +60,14 @@ class Collective {
   /// Sklansky's scan: in each step, the upper half of a block takes in the total of the lower.
   void inclusive_scan(Own& value) const {
     trace::open_section(trace::Section::collective);
-    for (int half = 1; half < width_ && half < reach_; half *= 2) {
-      const Own left = shuffled(value, ((lane_ & -half) - 1) & (reach_ - 1));
-      weft::when((position_ & half) != 0, [&] { value = combined(left, value); });
+    for (int stride = 1; stride < width_ && stride < reach_; stride *= 2) {
+      const Own left = shuffled(value, ((lane_ & -stride) - 1) & (reach_ - 1));
+      weft::when((position_ & stride) != 0, [&] { value = combined(left, value); });
     }
     if (width_ > reach_) {
-      const auto all = in_shared_steps(value, [&](const auto& values, const I& half) {
-        weft::when((position_ & half) != 0,
-                   [&] { values[lane_] = combined(values[(lane_ & -half) - 1], values[lane_]); });
+      const auto all = in_shared_steps(value, [&](const auto& values, const I& stride) {
+        weft::when((position_ & stride) != 0,
+                   [&] { values[lane_] = combined(values[(lane_ & -stride) - 1], values[lane_]); });
       });
       take(value, all, lane_);
     }

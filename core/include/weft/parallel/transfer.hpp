@@ -106,6 +106,13 @@ auto to_device(const X& data) {
   return weft::to_device(Place(), data);
 }
 
+namespace detail {
+template <class T>
+Array<T> copy_of(View<const T> elements) {
+  return weft::to_device(elements.device(), elements);
+}
+}  // namespace detail
+
 /// The type that to_device makes of a T, for declaring members: `weft::OnDevice<Mesh> mesh;`.
 template <class T>
 using OnDevice = decltype(weft::to_device(std::declval<const T&>()));

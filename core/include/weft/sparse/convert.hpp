@@ -3,9 +3,9 @@
 // Conversions among Csr, Coo, Csc and Dense, and transposes. Each gives a new matrix on the same
 // device. Stored zeros stay stored, and a dense matrix's zeros are left out.
 
+#include "weft/dense/dense.hpp"
 #include "weft/sparse/coo.hpp"
 #include "weft/sparse/csc.hpp"
-#include "weft/sparse/dense.hpp"
 
 namespace weft {
 namespace detail {

@@ -2,9 +2,9 @@
 
 // What the matrices are in a kernel. Their functions have the names that they have on the host.
 
+#include "weft/kernel/facade.hpp"
 #include "weft/kernel/language.hpp"
 #include "weft/parallel/view.hpp"
-#include "weft/sparse/facade.hpp"
 
 namespace weft::detail {
 
@@ -91,27 +91,6 @@ class CscSpan : public CompressedSpan<Fields> {
   [[nodiscard]] constexpr auto row_indices() const { return this->fields_.indices; }
   [[nodiscard]] constexpr auto column(auto j) const { return this->line(j); }
   [[nodiscard]] constexpr auto find(auto i, auto j) const { return this->position(j, i); }
-};
-
-template <class T>
-struct DenseFields {
-  std::int64_t rows;
-  std::int64_t cols;
-  std::int64_t leading_dimension;
-  View<T> values;
-  WEFT_FIELDS(rows, cols, leading_dimension, values)
-};
-
-template <class Fields>
-class DenseSpan : public FacadeOf<Fields> {
- public:
-  using FacadeOf<Fields>::FacadeOf;
-
-  [[nodiscard]] constexpr auto rows() const { return this->fields_.rows; }
-  [[nodiscard]] constexpr auto cols() const { return this->fields_.cols; }
-  constexpr auto operator()(auto i, auto j) const {
-    return this->fields_.values[j * this->fields_.leading_dimension + i];
-  }
 };
 
 }  // namespace weft::detail

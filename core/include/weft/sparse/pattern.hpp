@@ -5,24 +5,12 @@
 
 #include <memory>
 
+#include "weft/dense/value_types.hpp"
 #include "weft/parallel/parallel_for.hpp"
 #include "weft/parallel/transfer.hpp"
 #include "weft/sparse/matrix_span.hpp"
 
 namespace weft::detail {
-
-template <class T>
-concept MatrixValue = std::is_same_v<T, float> || std::is_same_v<T, double> ||
-                      std::is_same_v<T, std::complex<double>>;
-
-/// The type of a value's magnitude.
-template <class T>
-using RealOf = decltype(weft::real(T()));
-
-template <class T>
-Array<T> copy_of(View<const T> elements) {
-  return weft::to_device(elements.device(), elements);
-}
 
 template <class Index>
 struct PatternCache;

@@ -3,8 +3,8 @@
 // dot products at once. The second pass removes so little that Pythagoras gives the length of what
 // it leaves, with no further sum.
 
+#include "dense/products.hpp"
 #include "solvers/methods/method.hpp"
-#include "sparse/dense_product.hpp"
 
 namespace weft::detail {
 namespace {
@@ -98,7 +98,8 @@ class Gmres final : public Method<T> {
     c.multiply(column(preconditioned_, j), c.r);
     const Dense<T> v = first_columns(basis_, j + 1);
     const auto dots_with = [&](const Dense<T>& vectors, View<T> to) {
-      dense_product<T>(v.device(), 1, vectors, Operation::conjugate_transpose, c.r, 0, to, parts_);
+      dense_product<T>(v.device(), 1, vectors, Operation::conjugate_transpose,
+                       DenseView(c.r.view()), 0, DenseView(to), parts_);
     };
     for (Array<T>* pass : {&first_, &second_}) {
       const View<T> h = pass->slice(0, j + 1);
@@ -106,7 +107,8 @@ class Gmres final : public Method<T> {
       dots_with(v, h);
       if (with_length) dots_with(first_columns(c.r, 1), pass->slice(j + 1, j + 2));
       sum_over_ranks(c.ranks(), pass->slice(0, j + 1 + with_length));
-      dense_product<T>(v.device(), -1, v, Operation::plain, h, 1, c.r, parts_);
+      dense_product<T>(v.device(), -1, v, Operation::plain, DenseView(h), 1, DenseView(c.r.view()),
+                       parts_);
     }
     parallel_for(1, gmres_rotate, j, first_, second_, c.progress, hessenberg());
   }
@@ -116,7 +118,7 @@ class Gmres final : public Method<T> {
     if (count == 0) return;
     parallel_for(1, gmres_solve, count, hessenberg(), y_, first_);
     dense_product<T>(c.e.device(), 1, first_columns(preconditioned_, count), Operation::plain,
-                     first_.slice(0, count), 1, c.e, parts_);
+                     DenseView(first_.slice(0, count)), 1, DenseView(c.e.view()), parts_);
   }
 
   [[nodiscard]] std::int64_t cycle_length() const override { return length_; }

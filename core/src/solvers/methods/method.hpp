@@ -81,10 +81,7 @@ struct Cycle {
   }
   [[nodiscard]] Prelude product(View<const T> x, View<T> y) const {
     if (!is_weighted) return matrix.weft_state().product(x, y);
-    return [=, this](const Sequel* /*sequel*/) {
-      multiply(x, y);
-      return false;
-    };
+    return [=, this] { multiply(x, y); };
   }
   /// The preconditioner approximates the inverse of A itself. Without one the weights serve as it.
   void precondition(View<const T> v, View<T> z) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "dense/products.hpp"
 #include "partitioned/entries.hpp"
 #include "partitioned/global_sums.hpp"
 #include "partitioned/row_block.hpp"
-#include "sparse/dense_product.hpp"
 #include "weft/sparse/convert.hpp"
 
 namespace weft::detail {
@@ -43,8 +43,8 @@ class CoarseInverse {
 
   void apply(View<const T> b, View<T> x) {
     const View<T> to = rows_.is_split() ? x_.view() : x;
-    dense_product<T>(inverse_.device(), 1, inverse_, Operation::plain, whole_vector(b), 0, to,
-                     parts_);
+    dense_product<T>(inverse_.device(), 1, inverse_, Operation::plain, DenseView(whole_vector(b)),
+                     0, DenseView(to), parts_);
     if (rows_.is_split()) copy(x_.slice(rows_.first(), rows_.first() + rows_.size()), x);
   }
 

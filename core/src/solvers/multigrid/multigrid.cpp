@@ -48,7 +48,7 @@ struct Level {
       : matrix(a),
         size{a.rows().total(), a.total_nnz()},
         smoother(a.own.device(), a.rows(), [a](View<const T> from, View<T> to) -> Prelude {
-          return [=](const Sequel* sequel) { return a.multiply_and_run(from, to, sequel); };
+          return [=] { a.multiply(1, DenseView(from), 0, DenseView(to)); };
         }) {}
 
   /// The transfer to the next level, and that level's matrix and vectors.
@@ -174,8 +174,8 @@ class Multigrid final : public ApproximateInverse<T> {
       if (!level.next) break;
       auto& next = *level.next;
       const View<T> scratch = level.smoother.scratch();
-      next.restrictor.view().multiply(1, scratch, 0, next.b);
-      next.prolongator.view().multiply(1, next.b, 0, scratch);
+      next.restrictor.view().multiply(1, DenseView(scratch), 0, DenseView(next.b.view()));
+      next.prolongator.view().multiply(1, DenseView(next.b.view()), 0, DenseView(scratch));
     }
   }
 
@@ -219,9 +219,10 @@ class Multigrid final : public ApproximateInverse<T> {
     level.smoother.improve(b, x, options_.smoother_degree, smoothed_ratio, true);
     if (level.next) {
       auto& next = *level.next;
-      next.restrictor.view().multiply(1, level.smoother.residual(b, x), 0, next.b);
+      next.restrictor.view().multiply(1, DenseView(level.smoother.residual(b, x)), 0,
+                                      DenseView(next.b.view()));
       cycle(depth + 1, next.b, next.x);
-      next.prolongator.view().multiply(1, next.x, 1, x);
+      next.prolongator.view().multiply(1, DenseView(next.x.view()), 1, DenseView(x));
     }
     level.smoother.improve(b, x, options_.smoother_degree, smoothed_ratio, false);
   }

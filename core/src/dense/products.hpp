@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/operands.hpp"
+#include "dense/operands.hpp"
 
 namespace weft::detail {
 
@@ -21,9 +21,9 @@ Array<T> dense_product_workspace(Place place, std::int64_t rows, std::int64_t co
                       longest + 256 * dense_groups_wanted(place.weft_state()->device)));
 }
 
-/// y = alpha op(A) x + beta y, for operands that have been checked.
+/// Y = alpha op(A) X + beta Y, for operands that have been checked.
 template <class T>
-void dense_product(Place place, T alpha, const Dense<T>& matrix, Operation operation,
-                   View<const T> x, T beta, View<T> y, View<T> workspace);
+void dense_product(Place place, T alpha, DenseView<const T> matrix, Operation operation,
+                   DenseView<const T> x, T beta, DenseView<T> y, Array<T>& workspace);
 
 }  // namespace weft::detail

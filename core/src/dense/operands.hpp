@@ -2,10 +2,27 @@
 
 // What every product y = alpha op(A) x + beta y shares.
 
-#include "sparse/pattern_tools.hpp"
-#include "weft/sparse/multiply.hpp"
+#include "dense/instantiate.hpp"
+#include "dense/shape.hpp"
+#include "runtime/allocation.hpp"
+#include "weft/dense/multiply.hpp"
+#include "weft/parallel/parallel_for.hpp"
 
 namespace weft::detail {
+
+template <class T>
+inline constexpr std::uint16_t abi_value_type = is_complex<T>              ? WEFT_COMPLEX_DOUBLE
+                                                : std::is_same_v<T, float> ? WEFT_FLOAT
+                                                                           : WEFT_DOUBLE;
+
+/// The value, with its imaginary part times a sign.
+constexpr auto with_imaginary_sign(auto value, [[maybe_unused]] auto sign) {
+  if constexpr (Complex<decltype(value)>) {
+    return make_complex(value.real(), sign * value.imag());
+  } else {
+    return var(value);
+  }
+}
 
 /// Never reads y where beta is 0, so that it may hold anything.
 constexpr void store_product(auto y, auto i, auto product, auto beta) {
@@ -30,10 +47,23 @@ struct ProductShape {
     refuse("x of " + std::to_string(x) + " and y of " + std::to_string(y) + " elements");
   }
 
+  template <class T>
+  void require_operands(const DenseView<const T>& x, const DenseView<T>& y) const {
+    if (x.cols() == 1 && y.cols() == 1) return require_vectors(x.rows(), y.rows());
+    if (x.rows() == cols && y.rows() == rows && x.cols() == y.cols()) return;
+    refuse("X of " + shape_text(x.rows(), x.cols()) + " and Y of " +
+           shape_text(y.rows(), y.cols()));
+  }
+
   bool transposed;
   std::int64_t rows;
   std::int64_t cols;
 };
+
+template <class A, class B>
+bool views_overlap(View<A> a, View<B> b) {
+  return overlap(a.weft_address(), bytes_of<A>(a.size()), b.weft_address(), bytes_of<B>(b.size()));
+}
 
 template <class T>
 void require_own_result(View<const T> matrix, View<const T> x, View<T> y) {

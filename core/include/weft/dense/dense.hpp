@@ -1,18 +1,9 @@
 #pragma once
 
-#include "weft/sparse/pattern.hpp"
+#include "weft/dense/dense_view.hpp"
+#include "weft/parallel/transfer.hpp"
 
 namespace weft {
-namespace detail {
-
-/// The elements that a dense matrix spans. Throws where they overflow, or the shape is impossible.
-WEFT_API std::int64_t dense_span(std::int64_t rows, std::int64_t cols,
-                                 std::int64_t leading_dimension);
-WEFT_API void require_dense_values(std::int64_t rows, std::int64_t cols,
-                                   std::int64_t leading_dimension, std::int64_t values);
-WEFT_API void require_column(std::int64_t column, std::int64_t cols);
-
-}  // namespace detail
 
 /// A column-major matrix on one device: element (i, j) is `values()[j * leading_dimension() + i]`.
 /// It can be moved or cloned but not copied. A kernel has `rows()`, `cols()` and `matrix(i, j)`.
@@ -55,34 +46,35 @@ class Dense {
 
   [[nodiscard]] View<const T> values() const& { return values_; }
   [[nodiscard]] View<T> values() & { return values_; }
-  [[nodiscard]] View<const T> column(Dim j) const& { return column_of(values(), j.value); }
-  [[nodiscard]] View<T> column(Dim j) & { return column_of(values(), j.value); }
+  [[nodiscard]] View<const T> column(Dim j) const& { return view().column(j); }
+  [[nodiscard]] View<T> column(Dim j) & { return view().column(j); }
+
+  [[nodiscard]] DenseView<const T> view() const& { return shaped(values()); }
+  [[nodiscard]] DenseView<T> view() & { return shaped(values()); }
+  operator DenseView<const T>() const& { return view(); }
+  operator DenseView<T>() & { return view(); }
+
+  // A view of a temporary shares its memory.
+  [[nodiscard]] DenseView<const T> view() const&& { return shaped(values().weft_owning()); }
+  operator DenseView<const T>() const&& { return shaped(values().weft_owning()); }
 
   /// A copy, on the same device unless a place is given.
   [[nodiscard]] Dense clone(Place place = {}) const {
     return {rows(), cols(), values_.clone(place), leading_dimension()};
   }
 
-  // A view of a temporary would dangle, so one gives copies.
+  // A temporary gives copies of its parts.
   [[nodiscard]] Array<T> values() const&& { return detail::copy_of(values()); }
   [[nodiscard]] Array<T> column(Dim j) const&& { return detail::copy_of(column(j)); }
 
   /// For the library's own use.
-  [[nodiscard]] auto weft_argument() { return argument(values()); }
-  [[nodiscard]] auto weft_argument() const { return argument(values()); }
+  [[nodiscard]] auto weft_argument() { return view().weft_argument(); }
+  [[nodiscard]] auto weft_argument() const { return view().weft_argument(); }
 
  private:
   template <class U>
-  [[nodiscard]] View<U> column_of(View<U> all, std::int64_t j) const {
-    detail::require_column(j, cols());
-    const std::int64_t first = rows() == 0 ? 0 : j * leading_dimension();
-    return all.slice(first, first + rows());
-  }
-
-  template <class U>
-  [[nodiscard]] auto argument(View<U> all) const {
-    return detail::faced<detail::DenseSpan>(
-        detail::DenseFields<U>{rows(), cols(), leading_dimension(), all});
+  [[nodiscard]] DenseView<U> shaped(View<U> all) const {
+    return DenseView<U>(detail::DenseFields<U>{rows(), cols(), leading_dimension(), all});
   }
 
   struct Shape {
