@@ -18,6 +18,7 @@
 #include "weft/partitioned/partitioned_vector.hpp"
 #include "weft/runtime/backends.hpp"
 #include "weft/runtime/counters.hpp"
+#include "weft/solvers/catalog.hpp"
 #include "weft/solvers/newton.hpp"
 #include "weft/solvers/preconditioner.hpp"
 #include "weft/solvers/solver.hpp"

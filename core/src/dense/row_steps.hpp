@@ -12,12 +12,6 @@
 
 namespace weft::detail {
 
-/// An array with an element for each column, which a kernel finds at index 0.
-template <class T>
-DenseView<const T> per_column(const Array<T>& elements) {
-  return {1, elements.size(), elements.view()};
-}
-
 template <class Argument>
 auto column_argument(const Argument& argument, std::int64_t /*j*/) {
   return to_argument(argument);
@@ -32,8 +26,6 @@ struct StepShape {
   template <class T>
   StepShape(const DenseView<T>& block, Site where = Site::current())
       : device(block.device()), rows(block.rows()), cols(block.cols()), site(where) {}
-  /// One column.
-  StepShape(Device where, Dim size) : device(where), rows(size.value), cols(1), site(size.site) {}
 
   Device device;
   std::int64_t rows;

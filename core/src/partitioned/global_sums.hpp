@@ -15,6 +15,12 @@ void sum_over_ranks(const Communicator& communicator, std::span<T> values);
 template <class T>
 void sum_over_ranks(const Communicator& communicator, View<T> values);
 
+/// That as a function, for the layers that know no ranks.
+template <class T>
+auto summing_over(const Communicator& communicator) {
+  return [communicator](View<T> values) { sum_over_ranks(communicator, values); };
+}
+
 template <class T>
 ScaledNorm<RealOf<T>> norm_over_ranks(const Communicator& communicator, View<const T> elements);
 

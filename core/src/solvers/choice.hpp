@@ -2,34 +2,33 @@
 
 // What `auto` tries, and in which order.
 
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "solvers/direct/factoring.hpp"
-#include "weft/solvers/linear_operator.hpp"
-#include "weft/solvers/options.hpp"
+#include "solvers/matrix_traits.hpp"
+#include "solvers/tables.hpp"
 
 namespace weft::detail {
 
 struct Candidate {
-  std::string method;
-  std::string preconditioner;
+  const MethodTraits* method;
+  const PreconditionerTraits* preconditioner;
   /// A direct solver that would take more is passed over.
-  double most_operations = 0;
+  double most_operations = HUGE_VAL;
   /// A direct solver for a matrix that another has found singular.
   bool is_regularized = false;
 };
 
 struct Choice {
   std::vector<Candidate> candidates;
-  /// What the matrix is like; empty where the options left nothing to choose.
-  std::string grounds;
-  /// Cholesky is tried where it is Hermitian with a positive diagonal.
-  Factoring factoring = Factoring::lu;
+  /// What it rests on. None where the options left no need to look.
+  std::optional<MatrixTraits> traits{};
+  /// Whether the options left the method or the preconditioner to the solver.
+  bool is_automatic = false;
 };
 
-/// A user's own preconditioner has the name "custom" in the options.
-template <class T>
-Choice choose(const LinearOperator<T>& matrix, const SolverOptions& options);
+/// `survey` is called only where the choice depends on the matrix.
+Choice choose(const SolverOptions& options, bool has_own_preconditioner,
+              const std::function<MatrixTraits()>& survey);
 
 }  // namespace weft::detail

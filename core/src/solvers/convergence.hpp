@@ -6,10 +6,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "weft/solvers/options.hpp"
 
 namespace weft::detail {
+
+/// Past this reduction a recurrence says nothing of the true residual, and its dots may underflow.
+template <class R>
+inline constexpr long double deepest_reduction = std::numeric_limits<R>::epsilon() / 16;
 
 /// The 2-norm of a vector, and that of the vector with each element over its row's size. The wide
 /// type holds the norm of any vector of finite doubles.

@@ -1,5 +1,6 @@
 #include "solvers/equations.hpp"
 
+#include "parallel/sequence.hpp"
 #include "solvers/vector_steps.hpp"
 
 namespace weft::detail {
@@ -56,7 +57,7 @@ Equations<T>::Equations(const LinearOperator<T>& matrix)
 // Without a matrix the rows are weighed in each solve, which must not allocate.
 template <class T>
 void Equations<T>::reserve_spare() {
-  if (spare_.empty() && (is_uneven_ || !has_entries(matrix_))) {
+  if (spare_.empty() && !has_entries(matrix_)) {
     spare_ = uninitialized<T>(matrix_.device(), matrix_.rows());
   }
 }
@@ -81,17 +82,30 @@ std::array<double, 2> Equations<T>::largest_elements(View<const T> v) const {
 }
 
 template <class T>
+std::array<double, 2> Equations<T>::squares(View<const T> v, R plain_scale, R scaled_scale) const {
+  const Sums<R> own = parallel_reduce(v.size(), plus, Sums<R>(), element_squares, plain_scale,
+                                      scaled_scale, weights_, v);
+  std::array<double, 2> all{own[0], own[1]};
+  ranks().sum(all);
+  return all;
+}
+
+// One pass does, unless the squares have overflowed or may have lost terms to underflow.
+template <class T>
 Norms Equations<T>::norms(View<const T> v) const {
+  const auto is_safe = [](double square) {
+    return square >= std::sqrt(std::numeric_limits<R>::min()) && std::isfinite(square);
+  };
+  std::array<double, 2> sums = squares(v, 1, 1);
+  if (std::ranges::all_of(sums, is_safe)) return {std::sqrt(sums[0]), std::sqrt(sums[1])};
+
   const auto [plain, scaled] = largest_elements(v);
   if (plain == 0 || !std::isfinite(plain)) return {plain, scaled};
   const R plain_scale = scale_to_one<R>(plain);
   const R scaled_scale = scale_to_one<R>(scaled);
-  const Sums<R> own = parallel_reduce(v.size(), plus, Sums<R>(), element_squares, plain_scale,
-                                      scaled_scale, weights_, v);
-  std::array<double, 2> squares{own[0], own[1]};
-  ranks().sum(squares);
-  return {std::sqrt(squares[0]) / static_cast<long double>(plain_scale),
-          std::sqrt(squares[1]) / static_cast<long double>(scaled_scale)};
+  sums = squares(v, plain_scale, scaled_scale);
+  return {std::sqrt(sums[0]) / static_cast<long double>(plain_scale),
+          std::sqrt(sums[1]) / static_cast<long double>(scaled_scale)};
 }
 
 template <class T>
@@ -116,10 +130,7 @@ Residual Equations<T>::measure(View<const T> b, const Norms& b_norms, View<const
   // A x would not show a NaN whose column is empty.
   const double x_size = largest(x);
   if (!std::isfinite(x_size) || !b_norms.is_finite()) return {{NAN, NAN}};
-  if (x_size == 0) {
-    copy(b, r);
-    return {b_norms.over(b_norms), {epsilon, epsilon}};
-  }
+  if (x_size == 0) return measure_zero(b, b_norms, r);
   Residual residual;
   const Norms most_rounding = sizes_.times(epsilon * x_size).over(b_norms);
   const bool may_decide =
@@ -145,9 +156,23 @@ Residual Equations<T>::measure(View<const T> b, const Norms& b_norms, View<const
 }
 
 template <class T>
+Residual Equations<T>::measure_zero(View<const T> b, const Norms& b_norms, View<T> r) const {
+  constexpr long double epsilon = std::numeric_limits<R>::epsilon();
+  if (!b_norms.is_finite()) return {{NAN, NAN}};
+  copy(b, r);
+  return {b_norms.over(b_norms), {epsilon, epsilon}};
+}
+
+template <class T>
 void Equations<T>::subtract_product(View<const T> b, View<const T> x, View<T> r) const {
-  matrix_.weft_state().apply(x, r);
-  VectorSteps<T>::combine(1, b, -1, r);
+  Operator<T>& matrix = matrix_.weft_state();
+  const auto subtract = [&] {
+    matrix.apply(DenseView(x), DenseView(r));
+    VectorSteps<T>::combine(1, b, -1, r);
+  };
+  // Any other operator is shared, and must be done before it lets go of its lock.
+  if (as_sparse(matrix_) == nullptr) return subtract();
+  Sequence::run_once(matrix.device, subtract);
 }
 
 template <class T>

@@ -23,8 +23,6 @@ class Equations {
   [[nodiscard]] View<const R> weights() const { return weights_; }
   /// Whether the sizes differ so much that a plain norm would not see the small rows.
   [[nodiscard]] bool is_uneven() const { return is_uneven_; }
-  /// A spare vector, where the rows are uneven or there is no matrix.
-  [[nodiscard]] View<T> spare() { return spare_; }
 
   [[nodiscard]] Norms norms(View<const T> v) const;
   /// Not finite where an element is not.
@@ -37,6 +35,9 @@ class Equations {
   Residual measure(View<const T> b, const Norms& b_norms, View<const T> x, View<T> r,
                    long double tolerance);
 
+  /// The same for an x of zeros.
+  Residual measure_zero(View<const T> b, const Norms& b_norms, View<T> r) const;
+
   /// The norms of b - A (x + e), with that sum left unrounded. It overwrites r.
   Norms unrounded_residual(View<const T> b, View<const T> x, View<const T> e, View<T> r);
 
@@ -45,6 +46,7 @@ class Equations {
 
  private:
   [[nodiscard]] std::array<double, 2> largest_elements(View<const T> v) const;
+  [[nodiscard]] std::array<double, 2> squares(View<const T> v, R plain_scale, R scaled_scale) const;
   void reserve_spare();
   void subtract_product(View<const T> b, View<const T> x, View<T> r) const;
   [[nodiscard]] const Communicator& ranks() const { return ranks_of(matrix_); }
@@ -52,7 +54,7 @@ class Equations {
   const LinearOperator<T>& matrix_;
   RowSums<T> sums_;
   Array<R> weights_;
-  Array<T> spare_;
+  Array<T> spare_;  ///< Where there is no matrix.
   Norms sizes_;
   bool is_uneven_ = false;
   bool has_empty_row_ = false;

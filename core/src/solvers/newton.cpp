@@ -100,7 +100,7 @@ NewtonResult newton_steps(Solver<T>& solver,
   NewtonTest<T> test(solver, f, options, result.residual);
   while (result.iterations < options.max_iterations) {
     linearize(x);
-    Steps::clear(direction);
+    Steps::clear(DenseView(direction.view()));
     const SolveResult linear = solver.solve(f, direction);
     result.linear_iterations += linear.iterations;
     test.take_jacobian(x, linear.converged, trial);

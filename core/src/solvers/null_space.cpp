@@ -1,68 +1,46 @@
 #include "solvers/null_space.hpp"
 
-#include <numeric>
+#include <fmt/format.h>
 
-#include "dense/products.hpp"
 #include "partitioned/global_sums.hpp"
 
 namespace weft::detail {
-namespace {
-
-// Gram-Schmidt, twice over.
-void orthonormalise(const Communicator& ranks, std::vector<std::vector<double>>& vectors) {
-  const auto host_dot = [&](const std::vector<double>& x, const std::vector<double>& y) {
-    return ranks.sum(std::inner_product(x.begin(), x.end(), y.begin(), 0.0));
-  };
-  for (std::size_t j = 0; j < vectors.size(); ++j) {
-    std::vector<double>& v = vectors[j];
-    const double given = std::sqrt(host_dot(v, v));
-    for (std::size_t step = 0; step < 2 * j; ++step) {
-      const std::vector<double>& u = vectors[step % j];
-      const double part = host_dot(u, v);
-      for (std::size_t i = 0; i < v.size(); ++i) v[i] -= part * u[i];
-    }
-    const double length = std::sqrt(host_dot(v, v));
-    if (!(length > 1e-10 * given)) {
-      refuse_solver("null_space: vector " + std::to_string(j) +
-                    " is zero, or a combination of those before it");
-    }
-    for (double& element : v) element /= length;
-  }
-}
-
-}  // namespace
 
 template <class T>
-NullSpace<T>::NullSpace(const LinearOperator<T>& matrix, std::vector<std::vector<double>> vectors)
-    : ranks_(ranks_of(matrix)) {
-  if (vectors.empty() || matrix.weft_state().blocks.total() == 0) return;
-  const Device device = matrix.device();
-  const std::int64_t size = matrix.rows();
-  orthonormalise(ranks_, vectors);
+NullSpace<T>::NullSpace(const OperatorShape& shape,
+                        const std::vector<std::vector<double>>& vectors) {
+  if (vectors.empty() || shape.blocks.total() == 0) return;
+  const std::int64_t count = std::ssize(vectors);
   std::vector<T> columns;
   for (const auto& vector : vectors) {
-    for (const double element : vector) columns.push_back(static_cast<RealOf<T>>(element));
+    // A double may lie outside the range of T.
+    double largest = 0;
+    for (const double element : vector) largest = std::max(largest, std::abs(element));
+    const auto scale = scale_to_one<double>(shape.ranks().maximum(largest));
+    for (const double element : vector) columns.push_back(static_cast<RealOf<T>>(scale * element));
   }
-  basis_ = {size, vectors.size(), to_device(device, columns)};
-  coefficients_ = zeros<T>(device, vectors.size());
-  parts_ = dense_product_workspace<T>(device, size, basis_.cols());
+  basis_ = {shape.rows, count, to_device(shape.device, columns)};
+  parts_ = zeros<T>(shape.device, count);
+  gram_schmidt_.emplace(shape.device, shape.rows, count, summing_over<T>(shape.ranks()));
+  const std::int64_t dependent = gram_schmidt_->orthonormalize(basis_);
+  if (dependent == count) return;
+  refuse_solver(
+      fmt::format("null_space: vector {} is zero, or a combination of those before it", dependent));
 }
 
 template <class T>
-void NullSpace<T>::remove_from(View<T> x) {
-  if (empty()) return;
-  const Device device = basis_.device();
-  dense_product<T>(device, 1, basis_, Operation::transpose, DenseView(x), 0,
-                   DenseView(coefficients_.view()), parts_);
-  sum_over_ranks(ranks_, coefficients_.view());
-  dense_product<T>(device, -1, basis_, Operation::plain, DenseView(coefficients_.view()), 1,
-                   DenseView(x), parts_);
+void NullSpace<T>::remove_from(DenseView<T> x) {
+  if (!gram_schmidt_) return;
+  const std::int64_t count = basis_.cols() * x.cols();
+  if (parts_.size() < count) parts_ = zeros<T>(basis_.device(), count);
+  gram_schmidt_->project_out(basis_, x, {basis_.cols(), x.cols(), parts_.slice(0, count)});
 }
 
 template <class T>
 double NullSpace<T>::last_removed() const {
   double length = 0;
-  for (const T part : to_host(coefficients_)) length = std::hypot(length, std::abs(part));
+  for (const T part : to_host(parts_.slice(0, basis_.cols())))
+    length = std::hypot(length, std::abs(part));
   return length;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "solvers/operator_state.hpp"
+#include "dense/gram_schmidt.hpp"
+#include "solvers/operators/operator.hpp"
 
 namespace weft::detail {
 
@@ -11,21 +13,21 @@ template <class T>
 class NullSpace {
  public:
   /// Throws where the vectors are not independent.
-  NullSpace(const LinearOperator<T>& matrix, std::vector<std::vector<double>> vectors);
+  NullSpace(const OperatorShape& shape, const std::vector<std::vector<double>>& vectors);
 
   [[nodiscard]] bool empty() const { return basis_.cols() == 0; }
 
-  /// Takes its part in the null space out of x. On one rank, the host does not wait.
-  void remove_from(View<T> x);
+  /// Takes its part in the null space out of each column. On one rank, the host does not wait.
+  void remove_from(DenseView<T> x);
+  void remove_from(View<T> x) { remove_from(DenseView(x)); }
 
-  /// The length of the part that was last taken out.
+  /// The length of the part that was last taken out of a single column.
   [[nodiscard]] double last_removed() const;
 
  private:
-  Communicator ranks_;
   Dense<T> basis_;
-  Array<T> coefficients_;
   Array<T> parts_;
+  std::optional<GramSchmidt<T>> gram_schmidt_;
 };
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #include "solvers/row_sums.hpp"
 
+#include "solvers/scrambled_index.hpp"
 #include "solvers/vector_steps.hpp"
 
 namespace weft::detail {
@@ -109,23 +110,23 @@ void RowSums<T>::reserve() {
 template <class T>
 void RowSums<T>::magnitudes(View<const T> x, View<T> y) {
   reserve();
-  VectorSteps<T>::clear(y);
+  VectorSteps<T>::clear(DenseView(y));
   if (has_entries(matrix_)) {
     return for_each_part(matrix_, x, [&](const auto& a, View<const T> part) {
       parallel_for(y.size(), add_magnitudes, a, part, y);
     });
   }
-  OperatorState<T>& function = matrix_.weft_state();
+  Operator<T>& function = matrix_.weft_state();
   for (std::uint32_t salt = 1; salt <= probes; ++salt) {
     parallel_for(y.size(), randomize_signs, function.blocks.first(), salt, x, probe_);
-    function.apply(probe_, image_);
+    function.apply(DenseView(probe_.view()), DenseView(image_.view()));
     parallel_for(y.size(), add_magnitude, read_only(image_), y);
   }
 }
 
 template <class T>
 void RowSums<T>::subtract_precisely(View<const T> x, View<T> r) {
-  if (!low_.empty()) VectorSteps<T>::clear(low_);
+  if (!low_.empty()) VectorSteps<T>::clear(DenseView(low_.view()));
   for_each_part(matrix_, x, [&](const auto& a, View<const T> part) {
     parallel_for(r.size(), subtract_row, a, part, r, low_);
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solvers/operator_state.hpp"
+#include "solvers/operators/matrix_operator.hpp"
 
 namespace weft::detail {
 

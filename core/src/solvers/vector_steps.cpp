@@ -9,53 +9,75 @@ constexpr auto two_dots = [](auto i, auto x, auto y) {
   return sums_for(x, conj(x[i]) * y[i], norm(y[i]));
 };
 
+// Magnitudes stay in range where their squares would not.
+constexpr auto share_of_size = [](auto i, auto share, auto x) {
+  return share * (abs(real(x[i])) + abs(imag(x[i])));
+};
+
 }  // namespace
 
 template <class T>
-void VectorSteps<T>::dots(const Communicator& ranks, Array<Sums<T>>& sums, View<const T> x,
-                          View<const T> y) {
-  sum_into(ranks, sums, x.size(), two_dots, x, y);
+void VectorSteps<T>::dot(const Communicator& ranks, DenseView<const T> x, DenseView<const T> y,
+                         View<T> sums) {
+  sum_all_rows(ranks, x, sums, one_dot, x, y);
 }
 
 template <class T>
-void VectorSteps<T>::dot_after(const Prelude& product, const Communicator& ranks,
-                               Array<Sums<T>>& sums, View<const T> x, View<const T> y) {
-  first_sum_after(product, ranks, sums, x.size(), one_dot, x, y);
+void VectorSteps<T>::dots(const Communicator& ranks, DenseView<const T> x, DenseView<const T> y,
+                          View<Sums<T>> sums) {
+  sum_all_rows(ranks, x, sums, two_dots, x, y);
 }
 
 template <class T>
-Sums<T> VectorSteps<T>::dots(const Communicator& ranks, View<const T> x, View<const T> y) {
-  Sums<T> sums = parallel_reduce(x.size(), plus, Sums<T>(), two_dots, x, y);
-  sum_over_ranks<T>(ranks, std::span(sums));
-  return sums;
+void VectorSteps<T>::copy(DenseView<const T> x, DenseView<T> y) {
+  for_rows(y, [](auto i, auto u, auto v) { v[i] = u[i]; }, x, y);
+}
+
+template <class T>
+void VectorSteps<T>::clear(DenseView<T> x) {
+  for_rows(x, [](auto i, auto v) { v[i] = 0; }, x);
 }
 
 template <class T>
 void VectorSteps<T>::combine(T a, View<const T> x, T b, View<T> y) {
-  parallel_for(
-      y.size(), [](auto i, auto s, auto u, auto t, auto v) { v[i] = s * u[i] + t * v[i]; }, a, x, b,
-      y);
+  for_rows(
+      DenseView(y), [](auto i, auto s, auto u, auto t, auto v) { v[i] = s * u[i] + t * v[i]; }, a,
+      x, b, y);
 }
 
 template <class T>
-void VectorSteps<T>::scale(View<const T> d, View<const T> x, View<T> y) {
-  parallel_for(y.size(), [](auto i, auto s, auto u, auto v) { v[i] = s[i] * u[i]; }, d, x, y);
+void VectorSteps<T>::scale(View<const T> d, DenseView<const T> x, DenseView<T> y) {
+  for_rows(y, [](auto i, auto s, auto u, auto v) { v[i] = s[i] * u[i]; }, d, x, y);
 }
 
 template <class T>
-void VectorSteps<T>::weigh(View<const RealOf<T>> w, View<T> y) {
-  parallel_for(y.size(), [](auto i, auto s, auto v) { v[i] *= s[i]; }, w, y);
+void VectorSteps<T>::weigh(View<const R> w, DenseView<T> y) {
+  for_rows(y, [](auto i, auto s, auto v) { v[i] *= s[i]; }, w, y);
 }
 
 template <class T>
-void VectorSteps<T>::unweigh(View<const RealOf<T>> w, View<const T> x, View<T> y) {
-  parallel_for(
-      y.size(),
-      [](auto i, auto s, auto u, auto v) { v[i] = u[i] * select(s[i] == 0, 0, 1 / s[i]); }, w, x,
-      y);
+void VectorSteps<T>::unweigh(View<const R> w, DenseView<const T> x, DenseView<T> y) {
+  for_rows(
+      y, [](auto i, auto s, auto u, auto v) { v[i] = u[i] * inverse_or_zero(var(s[i])); }, w, x, y);
 }
 
-#define INSTANTIATE(T) template struct VectorSteps<T>;
+template <class T>
+ColumnSizes<T>::ColumnSizes(const OperatorShape& shape)
+    : rows_(shape.blocks), sizes_(uninitialized<RealOf<T>>(shape.device, 1)) {}
+
+template <class T>
+DenseView<const RealOf<T>> ColumnSizes<T>::find(DenseView<const T> x) {
+  using R = RealOf<T>;
+  if (sizes_.size() < x.cols()) sizes_ = uninitialized<R>(sizes_.device(), x.cols());
+  const View<R> sizes = sizes_.slice(0, x.cols());
+  const auto share = static_cast<R>(1 / std::sqrt(std::max<std::int64_t>(rows_.total(), 1)));
+  sum_all_rows(rows_.communicator(), x, sizes, share_of_size, share, x);
+  return {1, x.cols(), sizes};
+}
+
+#define INSTANTIATE(T)            \
+  template struct VectorSteps<T>; \
+  template class ColumnSizes<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

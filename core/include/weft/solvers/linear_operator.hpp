@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <memory>
 
@@ -9,12 +10,12 @@
 namespace weft {
 namespace detail {
 template <class T>
-class OperatorState;
+class Operator;
 }
 
 /// Anything that maps a vector linearly to another, on one device and on its default stream: a
 /// matrix, a function, a Preconditioner or a Solver. Copies share it, and threads that use it at
-/// once take turns, except in a function of your own. T is float, double or std::complex<double>.
+/// once take turns, except in a function of your own. T is a type that a matrix holds.
 ///
 /// A partitioned one maps each rank's owned elements, and counts those as its rows. All calls that
 /// compute with it are collective.
@@ -32,6 +33,10 @@ class WEFT_API LinearOperator {
   LinearOperator(Device device, Dim size, Function function);
   LinearOperator(Dim size, Function function)
       : LinearOperator(default_device(), size, std::move(function)) {}
+  /// One of any shape. `adjoint` computes y = Aᴴ x, and may be empty.
+  LinearOperator(Device device, Dim rows, Dim cols, Function function, Function adjoint);
+  LinearOperator(Dim rows, Dim cols, Function function, Function adjoint)
+      : LinearOperator(default_device(), rows, cols, std::move(function), std::move(adjoint)) {}
   /// A partitioned one, whose function is called on all ranks together.
   LinearOperator(Device device, const Partition& partition, Function function);
   LinearOperator(const Partition& partition, Function function)
@@ -50,6 +55,11 @@ class WEFT_API LinearOperator {
   template <class Index>
   LinearOperator(const Csc<T, Index>& matrix) : LinearOperator(weft::to_csr(matrix)) {}
 
+  /// An operator in single precision as one in double: its operands are converted on the way.
+  template <std::same_as<detail::LowerPrecision<T>> Lower>
+    requires(!std::is_same_v<Lower, T>)
+  LinearOperator(const LinearOperator<Lower>& lower) : LinearOperator(weft_converting(lower)) {}
+
   explicit operator bool() const { return state_ != nullptr; }
 
   [[nodiscard]] std::int64_t rows() const;
@@ -57,16 +67,23 @@ class WEFT_API LinearOperator {
   [[nodiscard]] Device device() const;
 
   /// y = A x. They may not overlap.
-  void apply(View<const T> x, View<T> y) const;
+  void apply(View<const T> x, View<T> y) const { apply(DenseView(x), DenseView(y)); }
+  /// The same for several columns. A matrix is read once for all of them.
+  void apply(DenseView<const T> x, DenseView<T> y) const;
+
+  [[nodiscard]] bool has_adjoint() const;
+  /// Aᴴ, which shares this operator and follows its updates. It throws where there is none.
+  [[nodiscard]] LinearOperator adjoint() const;
 
   /// For the library's own use. It throws where there is no operator.
-  [[nodiscard]] detail::OperatorState<T>& weft_state() const;
+  [[nodiscard]] detail::Operator<T>& weft_state() const;
   [[nodiscard]] bool weft_is_shared() const { return state_.use_count() > 1; }
-  explicit LinearOperator(std::shared_ptr<detail::OperatorState<T>> state)
-      : state_(std::move(state)) {}
+  explicit LinearOperator(std::shared_ptr<detail::Operator<T>> state) : state_(std::move(state)) {}
 
  private:
-  std::shared_ptr<detail::OperatorState<T>> state_;
+  static LinearOperator weft_converting(const LinearOperator<detail::LowerPrecision<T>>& lower);
+
+  std::shared_ptr<detail::Operator<T>> state_;
 };
 
 template <detail::Matrix M>

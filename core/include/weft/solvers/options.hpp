@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "weft/partitioned/communicator.hpp"
@@ -19,7 +20,8 @@ inline constexpr double default_rtol = 1e-8 * (1 - 0x1p-53);
 
 struct SolveProgress {
   std::int64_t iteration = 0;
-  double residual = 0;  ///< The method's running estimate of ‖b − Ax‖/‖b‖.
+  double residual = 0;      ///< The method's running estimate of ‖b − Ax‖/‖b‖.
+  std::int64_t column = 0;  ///< Which of several right-hand sides it is.
 };
 
 struct MultigridOptions {
@@ -36,10 +38,15 @@ struct MultigridOptions {
   int smoother_degree = 2;
 };
 
+enum class Precision {
+  full,   ///< That of the matrix.
+  single  ///< float, or std::complex<float>.
+};
+
 struct SolverOptions {
-  /// auto, cg, minres, bicgstab, gmres or direct.
+  /// auto, or one of `solver_methods()`.
   std::string method = "auto";
-  /// auto, none, jacobi, chebyshev, ilu0, ic0, amg or block_jacobi.
+  /// auto, or one of `preconditioners()`.
   std::string preconditioner = "auto";
   /// The aim for ‖b − Ax‖/‖b‖, both as it is and with each row scaled to unit size.
   double rtol = default_rtol;
@@ -57,9 +64,15 @@ struct SolverOptions {
   /// problem. The solution has no part in it.
   std::vector<std::vector<double>> null_space{};
   MultigridOptions multigrid{};
-  /// What block_jacobi applies to each rank's own block: jacobi, chebyshev, ilu0, ic0, amg or
-  /// direct.
+  /// What block_jacobi applies to each rank's own block.
   std::string local_solver = "ilu0";
+  /// One element: the options of a solver for the same matrix that is to be the preconditioner.
+  std::vector<SolverOptions> inner{};
+  /// In which the preconditioner, with all that is nested in it, keeps its values and computes.
+  Precision preconditioner_precision = Precision::full;
+  /// The most right-hand sides that are solved together, as far as the memory allows. With 0 Weft
+  /// chooses, and takes them one at a time where there is a monitor.
+  int columns_at_once = 0;
 };
 
 /// How a solve ended.
@@ -70,6 +83,41 @@ enum class SolveStatus {
   breakdown,     ///< Something is singular, not definite or not finite.
   inconsistent,  ///< b has a part in the null space; x is the least-squares solution.
   cancelled      ///< By the monitor, or an early `finish`.
+};
+
+/// Why a solve, or one attempt at it, ended. Each belongs to one status.
+enum class SolveEnding {
+  converged,
+  iteration_limit,
+  cancelled,
+  no_progress,  ///< The residual stopped falling.
+  rounding,     ///< Rounding keeps the residual above the tolerance.
+  not_finite,
+  indefinite_matrix,
+  indefinite_preconditioner,
+  stuck,             ///< The method would have divided by zero.
+  singular,          ///< The matrix could not be factored.
+  lost_in_rounding,  ///< x grew until the rounding of A x hid b.
+  empty_row,         ///< An equation says that 0 equals another number.
+  outside_range,     ///< b has a part in the null space.
+  unsuitable         ///< The set-up refused the matrix, or would have cost too much.
+};
+
+/// The name of the enumerator.
+WEFT_API std::string_view name_of(SolveEnding ending);
+
+/// One method and preconditioner that a solver tried.
+struct SolveAttempt {
+  std::string method;
+  std::string preconditioner;
+  std::int64_t iterations = 0;
+  /// 0 where an earlier solve has reported the set-up. Columns that are solved together report the
+  /// same one, and their times overlap.
+  double setup_seconds = 0;
+  double solve_seconds = 0;
+  SolveEnding ending = SolveEnding::cancelled;
+  std::string reason{};         ///< For people.
+  bool is_regularized = false;  ///< The method direct, in its form for singular matrices.
 };
 
 struct SolveResult {
@@ -84,6 +132,8 @@ struct SolveResult {
   SolveStatus status = SolveStatus::cancelled;
   /// `residual` with each equation divided by the sum of the magnitudes in its row of A.
   double scaled_residual = 0;
+  /// All that was tried, in order, with the set-ups that were refused since the last solve.
+  std::vector<SolveAttempt> attempts{};
 };
 
 /// What `update` does with the preconditioner.

@@ -45,8 +45,9 @@ class WEFT_API Solver : public LinearOperator<T> {
 
   /// `x` holds the initial guess and takes the solution. Not converging is a result, not an error.
   SolveResult solve(View<const T> b, View<T> x);
-  /// The same for each column in turn. Cancelling one also cancels those after it.
-  std::vector<SolveResult> solve(const Dense<T>& b, Dense<T>& x);
+  /// The same for each column of a Dense. Several are solved together, and each has its own result.
+  /// Cancelling one also cancels all that have not ended.
+  std::vector<SolveResult> solve(DenseView<const T> b, DenseView<T> x);
 
   /// A solve by hand: `start(b, x); while (step()) { ... } finish();`. Each step does an iteration
   /// and brings x up to date, or gives false once the solve has ended. `finish` may come early.

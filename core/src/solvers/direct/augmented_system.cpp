@@ -50,9 +50,9 @@ template <class T>
 void AugmentedSystem<T>::solve(View<const T> b, View<T> x,
                                const std::function<void(View<const T>, View<T>)>& solve_augmented) {
   const std::int64_t n = b.size();
-  VectorSteps<T>::scale(row_scales_, b, b_.slice(0, n));
+  VectorSteps<T>::scale(row_scales_, DenseView(b), DenseView(b_.slice(0, n)));
   solve_augmented(b_, x_);
-  VectorSteps<T>::scale(column_scales_, x_.slice(n, 2 * n), x);
+  VectorSteps<T>::scale(column_scales_, DenseView(x_.slice(n, 2 * n)), DenseView(x));
 }
 
 #define INSTANTIATE(T) template class AugmentedSystem<T>;

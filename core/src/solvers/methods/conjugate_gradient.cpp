@@ -1,108 +1,122 @@
-// Conjugate gradients (Hestenes and Stiefel, 1952). With a diagonal preconditioner d, the
-// preconditioned residual z = d r is never stored.
+// Preconditioned conjugate gradients (Hestenes and Stiefel, 1952).
+//
+//   z = M r,  p = z,  rho = r·z
+//   repeat:
+//     q = A p
+//     alpha = rho / p·q
+//     r -= alpha q
+//     z = M r
+//     beta = r·z / rho,  rho = r·z
+//     e += alpha p
+//     p = z + beta p
 
 #include "solvers/methods/method.hpp"
 
 namespace weft::detail {
+namespace cg {
 namespace {
 
 template <class R>
-struct CgScalars {
-  R rho;   // r·z
-  R sign;  // Of p·Ap, which never changes for a definite matrix.
-  R alpha;
+struct Coefficients {
+  R rho;
+  R sign;   // Of p·q, which never changes for a definite matrix.
+  R alpha;  // 0 after the stop. Such an iteration changes neither r nor p, so the method can
+            // resume.
   R beta;
-  R gain;  // Of z in the next p: 1, or 0 after the stop.
-  WEFT_FIELDS(rho, sign, alpha, beta, gain)
+  R share_of_z;  // In the next p.
+  WEFT_FIELDS(rho, sign, alpha, beta, share_of_z)
 };
 
-constexpr auto cg_begin = [](auto /*one*/, auto sums, auto progress, auto s) {
-  s[0].rho = real(sums[0][0]);
-  s[0].sign = 0;
-  stop_if(progress, s[0].rho == 0, stop::indefinite_preconditioner);
+constexpr auto find_first_rho = [](auto& s, auto& progress, auto rz) {
+  s.rho = real(rz);
+  s.sign = 0;
+  stop_if(progress, s.rho == 0, stop::indefinite_preconditioner);
 };
 
-// An alpha of 0 marks an iteration that comes after the stop. It changes neither r nor p.
-constexpr auto cg_step_length = [](auto /*one*/, auto sums, auto progress, auto s) {
-  const auto curvature = real(sums[0][0]);
-  when(s[0].sign == 0, [&] { s[0].sign = select(curvature < 0, -1, 1); });
+// alpha = rho / p·q
+constexpr auto find_alpha = [](auto& s, auto& progress, auto pq) {
+  const auto curvature = real(pq);
+  when(s.sign == 0, [&] { s.sign = select(curvature < 0, -1, 1); });
   stop_if(progress, !isfinite(curvature), stop::not_finite);
-  stop_if(progress, curvature * s[0].sign <= 0, stop::indefinite_matrix);
-  s[0].alpha = select(is_running(progress), s[0].rho / curvature, 0);
+  stop_if(progress, curvature * s.sign <= 0, stop::indefinite_matrix);
+  s.alpha = select(is_running(progress), s.rho / curvature, 0);
 };
 
-// r -= alpha q; yields r·z and r·r. Moves 3 vectors, and d.
-constexpr auto cg_advance = [](auto i, auto s, auto q, auto r, auto... d) {
-  const auto square = norm(r[i] -= s[0].alpha * q[i]);
-  return sums_for(r, (square * ... * real(d[i])), square);
+// r -= alpha q. Moves 3 vectors.
+constexpr auto update_residual = [](auto i, auto s, auto q, auto r) { r[i] -= s[0].alpha * q[i]; };
+
+// r -= alpha q, and z = D r in the place of q; yields z·r and r·r. Moves 5 vectors.
+constexpr auto update_and_scale_residual = [](auto i, auto s, auto d, auto q, auto r) {
+  const auto residual = r[i] - s[0].alpha * q[i];
+  const auto z = real(d[i]) * residual;
+  r[i] = residual;
+  q[i] = z;
+  return sums_for(r, conj(z) * residual, norm(residual));
 };
 
-constexpr auto cg_judge = [](auto /*one*/, auto sums, auto progress, auto s) {
-  const auto rho = real(sums[0][0]);
-  count_iteration(progress, sqrt(real(sums[0][1])));
-  stop_if(progress, (rho == 0) | ((rho < 0) != (s[0].rho < 0)), stop::indefinite_preconditioner);
-  s[0].gain = select(s[0].alpha == 0, 0, 1);
-  s[0].beta = select(s[0].alpha == 0, 1, rho / s[0].rho);
-  s[0].rho = rho;
+// beta = r·z / rho
+constexpr auto find_beta = [](auto& s, auto& progress, auto dots) {
+  const auto rz = real(dots[0]);
+  const auto rr = real(dots[1]);
+  count_iteration(progress, sqrt(rr));
+  stop_if(progress, (rz == 0) | ((rz < 0) != (s.rho < 0)), stop::indefinite_preconditioner);
+  s.share_of_z = select(s.alpha == 0, 0, 1);
+  s.beta = select(s.alpha == 0, 1, rz / s.rho);
+  s.rho = rz;
 };
 
-// e += alpha p and p = z + beta p in one pass. Moves 5 vectors, and d.
-constexpr auto cg_turn = [](auto i, auto s, auto z, auto p, auto e, auto... d) {
-  const auto alpha = s[0].alpha;
-  const auto direction = p[i];
-  p[i] = (var(z[i]) * ... * real(d[i])) * s[0].gain + s[0].beta * direction;
-  e[i] += alpha * select(alpha == 0, alpha, direction);
+// e += alpha p, and p = z + beta p. Moves 5 vectors.
+constexpr auto update_solution_and_direction = [](auto i, auto s, auto z, auto p, auto e) {
+  const auto direction = var(p[i]);
+  p[i] = s[0].share_of_z * z[i] + s[0].beta * direction;
+  e[i] += step_along(var(s[0].alpha), direction);
 };
 
 template <class T>
 class ConjugateGradient final : public Method<T> {
  public:
-  explicit ConjugateGradient(const Cycle<T>& cycle)
-      : p_(cycle.vector()),
-        q_(cycle.vector()),
-        s_(cycle.template scalars<CgScalars<RealOf<T>>>()) {}
-
-  void start(Cycle<T>& c) override {
-    c.preconditioner->apply(c.r, p_);
-    c.dots(p_, c.r);
-    parallel_for(1, cg_begin, c.sums, c.progress, s_);
-  }
-
-  void iterate(Cycle<T>& c) override {
-    const std::int64_t n = c.r.size();
-    const auto s = read_only(s_);
-    c.multiply_and_dot(p_, q_, p_);
-    parallel_for(1, cg_step_length, c.sums, c.progress, s_);
-    if (const View<const T> d = c.preconditioner->diagonal(); d.size() > 0) {
-      sum_into(c.ranks(), c.sums, n, cg_advance, s, q_, c.r, d);
-      parallel_for(1, cg_judge, c.sums, c.progress, s_);
-      parallel_for(n, cg_turn, s, c.r, p_, c.e, d);
-    } else {
-      parallel_for(n, cg_advance, s, q_, c.r);
-      c.preconditioner->apply(c.r, q_);
-      c.dots(q_, c.r);
-      parallel_for(1, cg_judge, c.sums, c.progress, s_);
-      parallel_for(n, cg_turn, s, q_, p_, c.e);
-    }
-  }
-
-  [[nodiscard]] bool repeats() const override { return true; }
-  [[nodiscard]] bool can_resume() const override { return true; }
+  using Method<T>::Method;
 
  private:
-  Array<T> p_;
-  Array<T> q_;
-  Array<CgScalars<RealOf<T>>> s_;
+  void start() override {
+    c_.precondition(c_.r, p_);
+    c_.dot(p_, c_.r, dot_);
+    c_.update_scalars(find_first_rho, s_, dot_);
+  }
+
+  void iterate(std::int64_t /*phase*/) override {
+    const Vectors<T>& z = q_;  // q is spent by the time that z is made.
+    c_.multiply(p_, q_);
+    c_.dot(p_, q_, dot_);
+    c_.update_scalars(find_alpha, s_, dot_);
+    if (const View<const T> d = c_.preconditioner->diagonal(); d.size() > 0) {
+      c_.sum(dots_, update_and_scale_residual, s_, d, q_, c_.r);
+    } else {
+      for_rows(c_.r.view(), update_residual, s_, q_, c_.r);
+      c_.precondition(c_.r, z);
+      c_.dots(z, c_.r, dots_);
+    }
+    c_.update_scalars(find_beta, s_, dots_);
+    for_rows(c_.r.view(), update_solution_and_direction, s_, z, p_, c_.e);
+  }
+
+  Cycle<T>& c_ = this->cycle_;
+  Vectors<T> p_{c_.columns, c_.rows()};
+  Vectors<T> q_{c_.columns, c_.rows()};
+  Scalars<Coefficients<RealOf<T>>> s_{c_.columns};
+  Scalars<T> dot_{c_.columns};
+  Scalars<Sums<T>> dots_{c_.columns};
 };
 
 }  // namespace
+}  // namespace cg
 
 template <class T>
-std::unique_ptr<Method<T>> conjugate_gradient(const Cycle<T>& cycle) {
-  return std::make_unique<ConjugateGradient<T>>(cycle);
+std::unique_ptr<Method<T>> conjugate_gradient(Cycle<T>& cycle, const MethodRequest& request) {
+  return std::make_unique<cg::ConjugateGradient<T>>(cycle, request.options);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Method<T>> conjugate_gradient(const Cycle<T>&);
+#define INSTANTIATE(T) template MethodFactory<T> conjugate_gradient<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

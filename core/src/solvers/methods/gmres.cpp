@@ -1,162 +1,195 @@
-// Restarted flexible GMRES (Saad, 1993): it keeps each preconditioned vector, so the preconditioner
-// may change, as an inner solver does. Classical Gram-Schmidt, done twice, takes all of a pass's
-// dot products at once. The second pass removes so little that Pythagoras gives the length of what
-// it leaves, with no further sum.
+// Restarted flexible GMRES (Saad, 1993). It keeps each preconditioned vector, so the preconditioner
+// may vary, as an inner solver does.
+//
+//   w = r,  g = ‖r‖ e₁
+//   for j = 0, 1, ...:
+//     v_j = w / ‖w‖
+//     z_j = M v_j,  w = A z_j
+//     h_j = Vᴴ w,  w -= V h_j,  and h_j gains ‖w‖ as its last element
+//     rotate h_j and g, so that H stays triangular; the residual is then g's last element
+//   e = Z H⁻¹ g
 
-#include "dense/products.hpp"
+#include "dense/gram_schmidt.hpp"
 #include "solvers/methods/method.hpp"
 
 namespace weft::detail {
+namespace arnoldi {
 namespace {
 
-/// The least-squares problem, kept triangular by Givens rotations.
+/// The least-squares problem of each right-hand side, in one column of these.
 template <class T>
 struct Hessenberg {
-  View<T, 2> columns;
-  View<T> cosines;
-  View<T> sines;
-  View<T> rhs;
-  View<T> scale;  // Makes the newest basis vector a unit one.
-  WEFT_FIELDS(columns, cosines, sines, rhs, scale)
+  DenseView<T> cosines;
+  DenseView<T> sines;
+  DenseView<T> g;
+  View<RealOf<T>> inverse_length;  // Of w.
+  WEFT_FIELDS(cosines, sines, g, inverse_length)
 };
 
-constexpr auto gmres_begin = [](auto /*one*/, auto sums, auto h) {
-  const auto length = sqrt(real(sums[0][1]));
-  h.rhs[0] = length;
-  h.scale[0] = 1 / length;
+/// The plane rotation that turns (a, b) into (length, 0), for a real b.
+constexpr auto make_rotation(auto a, auto b) {
+  const auto length = hypot(abs(a), b);
+  return std::tuple(a / length, b / length, length);
+}
+
+constexpr void apply_rotation(auto cosine, auto sine, auto& a, auto& b) {
+  const auto rotated = conj(cosine) * a + sine * b;
+  b = cosine * b - sine * a;
+  a = rotated;
+}
+
+// g = ‖r‖ e₁
+constexpr auto start_least_squares = [](auto column, auto rr, auto problem) {
+  const auto length = sqrt(real(rr[column]));
+  problem.g(0, column) = length;
+  problem.inverse_length[column] = 1 / length;
 };
 
-constexpr auto gmres_normalise = [](auto i, auto scale, auto w, auto v) {
-  v[i] = real(scale[0]) * w[i];
+// v = w / ‖w‖
+constexpr auto normalize = [](auto i, auto inverse_length, auto w, auto v) {
+  v[i] = inverse_length[0] * w[i];
 };
 
-constexpr auto gmres_rotate = [](auto one, auto j, auto first, auto second, auto progress, auto h) {
+// Applies the earlier rotations to h, and then a new one to h and g.
+constexpr auto rotate_column = [](auto column, auto j, auto h, auto problem, auto all_progress) {
+  auto progress = var(all_progress[column]);
   when(is_running(progress), [&] {
-    auto top = first[0] + second[0];
-    auto largest = var(one, scalar_t<decltype(abs(top))>());
-    auto square = real(second[j + 1]) - norm(second[0]);
+    auto top = var(h(0, column));
+    auto largest = var(column, scalar_t<decltype(abs(top))>());
     for (auto k : range(0, j)) {
-      square -= norm(second[k + 1]);
-      const auto below = first[k + 1] + second[k + 1];
-      largest = max(largest, abs(h.columns(j, k) = conj(h.cosines[k]) * top + h.sines[k] * below));
-      top = h.cosines[k] * below - h.sines[k] * top;
+      auto below = var(h(k + 1, column));
+      apply_rotation(var(problem.cosines(k, column)), var(problem.sines(k, column)), top, below);
+      h(k, column) = top;
+      largest = max(largest, abs(top));
+      top = below;
     }
-    const auto length = sqrt(abs(square));
-    const auto pivot = hypot(abs(top), length);
+    const auto length = real(h(j + 1, column));
+    const auto [cosine, sine, pivot] = make_rotation(top, length);
     stop_if(progress, !isfinite(pivot), stop::not_finite);
     // A column that the others span to rounding would only add noise to a singular problem.
     stop_if(progress, pivot <= 4 * numeric_limits<decltype(pivot)>::epsilon() * largest,
             stop::stuck);
-    h.columns(j, j) = pivot;
-    h.cosines[j] = top / pivot;
-    h.sines[j] = length / pivot;
-    h.rhs[j + 1] = -h.sines[j] * h.rhs[j];
-    h.rhs[j] = conj(h.cosines[j]) * h.rhs[j];
-    h.scale[0] = 1 / length;
-    count_iteration(progress, abs(h.rhs[j + 1]));
+    h(j, column) = pivot;
+    problem.cosines(j, column) = cosine;
+    problem.sines(j, column) = sine;
+    problem.inverse_length[column] = 1 / length;
+
+    auto kept = var(problem.g(j, column));
+    auto residual = var(column, scalar_t<decltype(kept)>());
+    apply_rotation(cosine, sine, kept, residual);
+    problem.g(j, column) = kept;
+    problem.g(j + 1, column) = residual;
+    count_iteration(progress, abs(residual));
   });
+  all_progress[column] = progress;
 };
 
-// Solves for the coefficients y of the finished columns; `owed` is what e does not have of them.
-constexpr auto gmres_solve = [](auto /*one*/, auto count, auto h, auto y, auto owed) {
-  for (auto j : range(count - 1, -1, -1)) {
-    auto rest = var(h.rhs[j]);
-    for (auto k : range(j + 1, count)) rest -= h.columns(k, j) * y[k];
-    const auto coefficient = rest / real(h.columns(j, j));
-    owed[j] = coefficient - y[j];
+// y = H⁻¹ g, by back substitution. `change` is what e does not yet have of it.
+constexpr auto solve_least_squares = [](auto /*one*/, auto h, auto g, auto y, auto change) {
+  for (auto j : range(h.cols() - 1, -1, -1)) {
+    auto rest = var(g[j]);
+    for (auto k : range(j + 1, h.cols())) rest -= h(j, k) * y[k];
+    const auto coefficient = rest / real(h(j, j));
+    change[j] = coefficient - y[j];
     y[j] = coefficient;
   }
+};
+
+/// For each right-hand side, a matrix that gains a column in each iteration.
+template <class T>
+class GrowingMatrices {
+ public:
+  GrowingMatrices(ColumnStore& store, std::int64_t rows, std::int64_t cols)
+      : rows_(rows), stride_(padded_rows(rows)), all_(store, stride_ * cols) {}
+
+  /// Column j of each, side by side.
+  [[nodiscard]] DenseView<T> column_of_each(std::int64_t j) const {
+    return all_.view().slice_rows(j * stride_, j * stride_ + rows_);
+  }
+  /// The first columns of one.
+  [[nodiscard]] DenseView<T> first_columns(std::int64_t which, std::int64_t count) const {
+    return {rows_, count, all_.column(which).slice(0, count * stride_), stride_};
+  }
+
+ private:
+  std::int64_t rows_;
+  std::int64_t stride_;
+  Vectors<T> all_;
 };
 
 template <class T>
 class Gmres final : public Method<T> {
  public:
-  Gmres(const Cycle<T>& cycle, int restart)
-      : n_(cycle.r.size()),
-        length_(std::clamp<std::int64_t>(cycle.rows().total(), 1, restart)),
-        basis_(uninitialized<T>(cycle.r.device(), n_ * length_)),
-        preconditioned_(uninitialized<T>(cycle.r.device(), n_ * length_)),
-        columns_(zeros<T>(cycle.r.device(), length_ * length_)),
-        parts_(dense_product_workspace<T>(cycle.r.device(), n_, length_)) {
-    for (Array<T>* list : {&cosines_, &sines_, &rhs_, &scale_, &first_, &second_, &y_}) {
-      *list = zeros<T>(cycle.r.device(), length_ + 1);
-    }
-  }
+  Gmres(Cycle<T>& cycle, const SolverOptions& options)
+      : Method<T>(cycle, options),
+        restart_(std::clamp<std::int64_t>(std::min(this->blocks.total(), options.max_iterations), 1,
+                                          options.restart)) {}
 
-  void start(Cycle<T>& c) override {
-    queued_ = 0;
-    VectorSteps<T>::clear(y_);
-    c.dots(c.r, c.r);
-    parallel_for(1, gmres_begin, c.sums, hessenberg());
-  }
+  [[nodiscard]] std::int64_t restart_length() const override { return restart_; }
 
-  // The residual's array holds the next basis vector, until that is normalised.
-  void iterate(Cycle<T>& c) override {
-    const std::int64_t j = queued_++;
-    parallel_for(n_, gmres_normalise, scale_, c.r, column(basis_, j));
-    c.precondition(column(basis_, j), column(preconditioned_, j));
-    c.multiply(column(preconditioned_, j), c.r);
-    const Dense<T> v = first_columns(basis_, j + 1);
-    const auto dots_with = [&](const Dense<T>& vectors, View<T> to) {
-      dense_product<T>(v.device(), 1, vectors, Operation::conjugate_transpose,
-                       DenseView(c.r.view()), 0, DenseView(to), parts_);
-    };
-    for (Array<T>* pass : {&first_, &second_}) {
-      const View<T> h = pass->slice(0, j + 1);
-      const bool with_length = pass == &second_;
-      dots_with(v, h);
-      if (with_length) dots_with(first_columns(c.r, 1), pass->slice(j + 1, j + 2));
-      sum_over_ranks(c.ranks(), pass->slice(0, j + 1 + with_length));
-      dense_product<T>(v.device(), -1, v, Operation::plain, DenseView(h), 1, DenseView(c.r.view()),
-                       parts_);
-    }
-    parallel_for(1, gmres_rotate, j, first_, second_, c.progress, hessenberg());
+  // e = Z H⁻¹ g
+  void form_correction(std::int64_t column, std::int64_t iterations) override {
+    if (iterations == 0) return;
+    const View<T> change = change_.slice(0, iterations);
+    parallel_for(1, solve_least_squares, h_.first_columns(column, iterations), g_.column(column),
+                 y_.column(column), change);
+    dense_product<T>(this->device, 1, z_.first_columns(column, iterations), Operation::plain,
+                     DenseView(change), 1, DenseView(c_.e.column(column)), workspace_);
   }
-
-  void settle(Cycle<T>& c) override {
-    const std::int64_t count = read_element(Place(), read_only(c.progress), 0).iterations;
-    if (count == 0) return;
-    parallel_for(1, gmres_solve, count, hessenberg(), y_, first_);
-    dense_product<T>(c.e.device(), 1, first_columns(preconditioned_, count), Operation::plain,
-                     DenseView(first_.slice(0, count)), 1, DenseView(c.e.view()), parts_);
-  }
-
-  [[nodiscard]] std::int64_t cycle_length() const override { return length_; }
-  [[nodiscard]] bool takes_weights() const override { return true; }
 
  private:
-  Hessenberg<T> hessenberg() {
-    return {columns_.reshape({length_, length_}), cosines_, sines_, rhs_, scale_};
-  }
-  View<T> column(Array<T>& vectors, std::int64_t j) { return vectors.slice(j * n_, (j + 1) * n_); }
-  [[nodiscard]] Dense<T> first_columns(const Array<T>& vectors, std::int64_t count) const {
-    return {n_, count, Array<T>(retain(vectors.weft_address()), n_ * count)};
+  void start() override {
+    VectorSteps<T>::clear(y_);
+    c_.dot(c_.r, c_.r, dot_);
+    parallel_for(c_.columns.width, start_least_squares, read_only(dot_.list()), least_squares());
   }
 
-  std::int64_t n_;
-  std::int64_t length_;
-  std::int64_t queued_ = 0;
-  Array<T> basis_;
-  Array<T> preconditioned_;
-  Array<T> columns_;
-  Array<T> parts_;
-  Array<T> cosines_;
-  Array<T> sines_;
-  Array<T> rhs_;
-  Array<T> scale_;
-  Array<T> first_;  // The dot products of each pass.
-  Array<T> second_;
-  Array<T> y_;
+  void iterate(std::int64_t j) override {
+    const Vectors<T>& w = c_.r;
+    const DenseView<T> v = v_.column_of_each(j);
+    const DenseView<T> z = z_.column_of_each(j);
+    const DenseView<T> h = h_.column_of_each(j).slice_rows(0, j + 2);
+    for_rows(v, normalize, inverse_length_, w, v);
+    c_.precondition(v, z);
+    c_.multiply(z, w);
+    for (std::int64_t column = 0; column < h.cols(); ++column) {
+      gram_schmidt_.orthogonalize(v_.first_columns(column, j + 1), w.column(column),
+                                  h.column(column));
+    }
+    parallel_for(h.cols(), rotate_column, j, h, least_squares(), c_.progress.list());
+  }
+
+  [[nodiscard]] std::int64_t period() const override { return restart_; }
+
+  [[nodiscard]] Hessenberg<T> least_squares() const {
+    return {cosines_.view(), sines_.view(), g_.view(), inverse_length_.list()};
+  }
+
+  Cycle<T>& c_ = this->cycle_;
+  std::int64_t restart_;
+  GrowingMatrices<T> v_{c_.columns, c_.rows(), restart_};
+  GrowingMatrices<T> z_{c_.columns, c_.rows(), restart_};
+  GrowingMatrices<T> h_{c_.columns, restart_ + 1, restart_};
+  Vectors<T> cosines_{c_.columns, restart_};
+  Vectors<T> sines_{c_.columns, restart_};
+  Vectors<T> g_{c_.columns, restart_ + 1};
+  Vectors<T> y_{c_.columns, restart_};
+  Scalars<RealOf<T>> inverse_length_{c_.columns};
+  Scalars<T> dot_{c_.columns};
+  Array<T> change_ = uninitialized<T>(this->device, restart_);
+  Array<T> workspace_ = dense_product_workspace<T>(this->device, c_.rows(), restart_);
+  GramSchmidt<T> gram_schmidt_{this->device, c_.rows(), restart_, summing_over<T>(this->ranks())};
 };
 
 }  // namespace
+}  // namespace arnoldi
 
 template <class T>
-std::unique_ptr<Method<T>> gmres(const Cycle<T>& cycle, int restart) {
-  return std::make_unique<Gmres<T>>(cycle, restart);
+std::unique_ptr<Method<T>> gmres(Cycle<T>& cycle, const MethodRequest& request) {
+  return std::make_unique<arnoldi::Gmres<T>>(cycle, request.options);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Method<T>> gmres(const Cycle<T>&, int);
+#define INSTANTIATE(T) template MethodFactory<T> gmres<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

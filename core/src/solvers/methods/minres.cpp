@@ -6,10 +6,11 @@
 #include "solvers/methods/method.hpp"
 
 namespace weft::detail {
+namespace lanczos {
 namespace {
 
 template <class R>
-struct MinresScalars {
+struct Coefficients {
   R sign;  // Of the preconditioner: a negative one is used negated.
   R norm;  // The tridiagonal's longest column in any cycle, which is about the matrix's norm.
   R beta;
@@ -29,37 +30,42 @@ struct MinresScalars {
               epsilon, gamma, phi)
 };
 
-constexpr auto minres_begin = [](auto one, auto sums, auto progress, auto scalars) {
-  const auto square = real(sums[0][0]);
-  auto s = var(one, scalar_t<decltype(scalars)>());
+constexpr auto find_first_beta = [](auto& s, auto& progress, auto uz) {
+  const auto square = real(uz);
   s.sign = select(square < 0, -1, 1);
-  s.beta = s.old_beta = s.phi_bar = sqrt(abs(square));
+  s.beta = sqrt(abs(square));
+  s.old_beta = s.beta;
+  s.phi_bar = s.beta;
   s.cosine = -1;
-  s.norm = scalars[0].norm;
-  scalars[0] = s;
+  s.sine = 0;
+  s.next_delta = 0;
+  s.next_epsilon = 0;
   stop_if(progress, square == 0, stop::indefinite_preconditioner);
 };
 
-// Takes the vector before the last out of q = A z; yields alpha beta.
-constexpr auto minres_project = [](auto i, auto s, auto z, auto q, auto old_u) {
-  const auto rest = old_u[i] = s[0].sign / s[0].beta * q[i] - s[0].beta / s[0].old_beta * old_u[i];
+// Takes the vector before the last out of q = A z, in that vector's place; yields alpha beta.
+constexpr auto subtract_older = [](auto i, auto s, auto z, auto q, auto old_u) {
+  const auto rest = s[0].sign / s[0].beta * q[i] - s[0].beta / s[0].old_beta * old_u[i];
+  old_u[i] = rest;
   return s[0].sign * conj(z[i]) * rest;
 };
 
-constexpr auto minres_orthogonalise = [](auto i, auto s, auto sums, auto u, auto new_u) {
-  new_u[i] -= real(sums[0][0]) / (s[0].beta * s[0].beta) * u[i];
+constexpr auto subtract_last = [](auto i, auto s, auto alpha_beta, auto u, auto new_u) {
+  new_u[i] -= real(alpha_beta[0]) / (s[0].beta * s[0].beta) * u[i];
 };
 
 // The next r is made of r and u, so these give its length too.
-constexpr auto minres_dots = [](auto i, auto u, auto z, auto r) {
+constexpr auto lanczos_dots = [](auto i, auto u, auto z, auto r) {
   return sums_for(r, conj(u[i]) * z[i], norm(r[i]), conj(r[i]) * u[i], norm(u[i]), 0);
 };
 
-constexpr auto minres_rotate = [](auto /*one*/, auto projection, auto sums, auto progress,
-                                  auto scalars) {
-  auto s = var(scalars[0]);
-  const auto alpha = real(projection[0][0]) / s.beta;
-  const auto square = s.sign * real(sums[0][0]);
+constexpr auto rotate = [](auto& s, auto& progress, auto alpha_beta, auto dots) {
+  const auto uz = real(dots[0]);
+  const auto rr = real(dots[1]);
+  const auto ru = real(dots[2]);
+  const auto uu = real(dots[3]);
+  const auto alpha = real(alpha_beta) / s.beta;
+  const auto square = s.sign * uz;
   stop_if(progress, square < 0, stop::indefinite_preconditioner);
   s.old_beta = s.beta;
   s.beta = sqrt(square);
@@ -75,32 +81,30 @@ constexpr auto minres_rotate = [](auto /*one*/, auto projection, auto sums, auto
   // only to the root of the rounding, as it may for a smooth r too; but that one makes progress.
   const auto image = hypot(gamma_bar, s.next_delta) / s.norm;
   constexpr auto epsilon = numeric_limits<decltype(square)>::epsilon();
-  stop_if(
-      progress,
-      (image <= 8 * epsilon) | ((image * image <= 16 * epsilon) & (100 * abs(gamma_bar) < s.beta)),
-      stop::stuck);
+  const auto gains_little = 100 * abs(gamma_bar) < s.beta;
+  stop_if(progress, (image <= 8 * epsilon) | ((image * image <= 16 * epsilon) & gains_little),
+          stop::stuck);
   stop_if(progress, s.gamma == 0, stop::stuck);
   s.cosine = gamma_bar / s.gamma;
   s.sine = s.beta / s.gamma;
   s.phi = s.cosine * s.phi_bar;
   s.phi_bar *= s.sine;
   s.gamma = select(is_running(progress), s.gamma, 0);
-  scalars[0] = s;
 
+  // The next r is kept r - taken u.
   const auto kept = s.sine * s.sine;
   const auto taken = s.phi / s.gamma;
-  const auto sum = sums[0];
-  count_iteration(progress, sqrt(abs(kept * (kept * real(sum[1]) - 2 * taken * real(sum[2])) +
-                                     taken * (taken * real(sum[3])))));
+  count_iteration(progress, sqrt(abs(kept * (kept * rr - 2 * taken * ru) + taken * (taken * uu))));
   stop_if(progress, s.beta == 0, stop::stuck);
 };
 
 // The next direction takes the place of the oldest, and e and r move along.
-constexpr auto minres_advance = [](auto i, auto scalars, auto z, auto u, auto w, auto old_w, auto e,
-                                   auto r) {
+constexpr auto take_step = [](auto i, auto scalars, auto z, auto u, auto w, auto old_w, auto e,
+                              auto r) {
   const auto s = scalars[0];
-  const auto direction = old_w[i] =
+  const auto direction =
       (s.sign / s.old_beta * z[i] - s.epsilon * old_w[i] - s.delta * w[i]) * (1 / s.gamma);
+  old_w[i] = direction;
   e[i] += select(s.gamma == 0, s.gamma, s.phi * direction);
   r[i] = s.sine * s.sine * r[i] - s.phi / s.gamma * u[i];
 };
@@ -108,55 +112,58 @@ constexpr auto minres_advance = [](auto i, auto scalars, auto z, auto u, auto w,
 template <class T>
 class Minres final : public Method<T> {
  public:
-  explicit Minres(const Cycle<T>& cycle)
-      : s_(cycle.template scalars<MinresScalars<RealOf<T>>>()), sums_(cycle.many_sums()) {
-    for (Array<T>* vector : {&u_, &old_u_, &z_, &q_, &w_, &old_w_}) *vector = cycle.vector();
-  }
+  using Method<T>::Method;
 
-  void start(Cycle<T>& c) override {
-    for (Array<T>* vector : {&old_u_, &w_, &old_w_}) VectorSteps<T>::clear(*vector);
-    copy(c.r, u_);
-    c.preconditioner->apply(u_, z_);
-    c.dots(u_, z_);
-    parallel_for(1, minres_begin, c.sums, c.progress, s_);
-  }
-
-  void iterate(Cycle<T>& c) override {
-    const std::int64_t n = c.r.size();
-    first_sum_after(c.product(z_, q_), c.ranks(), c.sums, n, minres_project, s_, z_, q_, old_u_);
-    parallel_for(n, minres_orthogonalise, s_, c.sums, u_, old_u_);
-    std::swap(u_, old_u_);
-    c.preconditioner->apply(u_, q_);
-    sum_into(c.ranks(), sums_, n, minres_dots, u_, q_, c.r);
-    parallel_for(1, minres_rotate, c.sums, sums_, c.progress, s_);
-    parallel_for(n, minres_advance, s_, z_, u_, w_, old_w_, c.e, c.r);
-    std::swap(w_, old_w_);
-    std::swap(z_, q_);
-  }
-
-  void refresh() override {
-    fill_bytes({}, s_.weft_address(), 0, sizeof(MinresScalars<RealOf<T>>));
-  }
+  void refresh() override { s_.resize(c_.columns.capacity()); }
 
  private:
-  Array<T> u_;
-  Array<T> old_u_;
-  Array<T> z_;
-  Array<T> q_;
-  Array<T> w_;
-  Array<T> old_w_;
-  Array<MinresScalars<RealOf<T>>> s_;
-  Array<ManySums<T>> sums_;
+  /// A vector and the one before it, which change places in each iteration.
+  using Pair = std::array<Vectors<T>, 2>;
+
+  void start() override {
+    for (const Vectors<T>* vector : {&u_[1], &w_[0], &w_[1]}) VectorSteps<T>::clear(*vector);
+    VectorSteps<T>::copy(c_.r, u_[0]);
+    c_.precondition(u_[0], z_[0]);
+    c_.dot(u_[0], z_[0], dot_);
+    c_.update_scalars(find_first_beta, s_, dot_);
+  }
+
+  void iterate(std::int64_t phase) override {
+    const Vectors<T>& u = u_[phase];
+    const Vectors<T>& z = z_[phase];
+    const Vectors<T>& next_u = u_[1 - phase];
+    const Vectors<T>& next_z = z_[1 - phase];
+    c_.multiply(z, next_z);
+    c_.sum(dot_, subtract_older, s_, z, next_z, next_u);
+    for_rows(u.view(), subtract_last, s_, dot_, u, next_u);
+    c_.precondition(next_u, next_z);
+    c_.sum(dots_, lanczos_dots, next_u, next_z, c_.r);
+    c_.update_scalars(rotate, s_, dot_, dots_);
+    for_rows(u.view(), take_step, s_, z, next_u, w_[phase], w_[1 - phase], c_.e, c_.r);
+  }
+
+  [[nodiscard]] std::int64_t period() const override { return 2; }
+
+  Pair pair() { return {{{c_.columns, c_.rows()}, {c_.columns, c_.rows()}}}; }
+
+  Cycle<T>& c_ = this->cycle_;
+  Pair u_ = pair();
+  Pair z_ = pair();
+  Pair w_ = pair();
+  Scalars<Coefficients<RealOf<T>>> s_{c_.columns};
+  Scalars<T> dot_{c_.columns};
+  Scalars<ManySums<T>> dots_{c_.columns};
 };
 
 }  // namespace
+}  // namespace lanczos
 
 template <class T>
-std::unique_ptr<Method<T>> minres(const Cycle<T>& cycle) {
-  return std::make_unique<Minres<T>>(cycle);
+std::unique_ptr<Method<T>> minres(Cycle<T>& cycle, const MethodRequest& request) {
+  return std::make_unique<lanczos::Minres<T>>(cycle, request.options);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Method<T>> minres(const Cycle<T>&);
+#define INSTANTIATE(T) template MethodFactory<T> minres<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -3,7 +3,7 @@
 
 #include "solvers/multigrid/aggregates.hpp"
 
-#include "solvers/vector_steps.hpp"
+#include "solvers/scrambled_index.hpp"
 #include "weft/parallel/compact.hpp"
 
 namespace weft::detail {

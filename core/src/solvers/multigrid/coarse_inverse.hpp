@@ -4,6 +4,7 @@
 #include "partitioned/entries.hpp"
 #include "partitioned/global_sums.hpp"
 #include "partitioned/row_block.hpp"
+#include "solvers/operators/work_columns.hpp"
 #include "weft/sparse/convert.hpp"
 
 namespace weft::detail {
@@ -29,11 +30,10 @@ class CoarseInverse {
       : rows_(matrix.rows),
         inverse_(whole_matrix(matrix)),
         parts_(dense_product_workspace<T>(inverse_.device(), rows_.total(), rows_.total())),
-        b_(uninitialized<T>(inverse_.device(), rows_.total())),
-        x_(uninitialized<T>(inverse_.device(), rows_.total())) {
+        b_(inverse_.device(), rows_.total()) {
     const std::int64_t n = rows_.total();
     const T least = std::is_same_v<T, float> ? T(1e-4) : T(1e-11);
-    const View<const T> diagonal = whole_vector(inverse_diagonal);
+    const View<const T> diagonal = with_all_rows(DenseView(inverse_diagonal)).column(0);
     Dense<T> other = inverse_.clone();
     for (std::int64_t k = 0; k < n; ++k) {
       parallel_for({n, n}, sweep_element, k, diagonal, least, std::as_const(inverse_), other);
@@ -41,11 +41,10 @@ class CoarseInverse {
     }
   }
 
-  void apply(View<const T> b, View<T> x) {
-    const View<T> to = rows_.is_split() ? x_.view() : x;
-    dense_product<T>(inverse_.device(), 1, inverse_, Operation::plain, DenseView(whole_vector(b)),
-                     0, DenseView(to), parts_);
-    if (rows_.is_split()) copy(x_.slice(rows_.first(), rows_.first() + rows_.size()), x);
+  void apply(DenseView<const T> b, DenseView<T> x) {
+    const auto own_rows = inverse_.view().slice_rows(rows_.first(), rows_.first() + rows_.size());
+    dense_product<T>(inverse_.device(), 1, own_rows, Operation::plain, with_all_rows(b), 0, x,
+                     parts_);
   }
 
  private:
@@ -61,20 +60,23 @@ class CoarseInverse {
     return {n, n, to_device(matrix.local.device(), all)};
   }
 
-  View<const T> whole_vector(View<const T> own) {
+  DenseView<const T> with_all_rows(DenseView<const T> own) {
     if (!rows_.is_split()) return own;
-    std::vector<T> all(rows_.total());
-    copy(own, std::span(all).subspan(rows_.first(), rows_.size()));
+    const DenseView<T> whole = b_.first(own.cols());
+    std::vector<T> all(whole.values().size());
+    for (std::int64_t j = 0; j < own.cols(); ++j) {
+      copy(own.column(j),
+           std::span(all).subspan(j * whole.leading_dimension() + rows_.first(), rows_.size()));
+    }
     sum_over_ranks(rows_.communicator(), std::span(all));
-    copy(all, b_);
-    return b_;
+    copy(all, whole.values());
+    return whole;
   }
 
   Blocks rows_;
   Dense<T> inverse_;
   Array<T> parts_;
-  Array<T> b_;
-  Array<T> x_;
+  WorkColumns<T> b_;
 };
 
 }  // namespace weft::detail

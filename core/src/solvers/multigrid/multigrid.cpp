@@ -6,9 +6,9 @@
 #include "solvers/multigrid/coarse_inverse.hpp"
 #include "solvers/multigrid/galerkin.hpp"
 #include "solvers/multigrid/prolongator.hpp"
-#include "solvers/preconditioners/approximate_inverse.hpp"
 #include "solvers/preconditioners/chebyshev.hpp"
 #include "solvers/preconditioners/inverse_diagonal.hpp"
+#include "solvers/tables.hpp"
 #include "solvers/vector_steps.hpp"
 
 namespace weft::detail {
@@ -44,12 +44,13 @@ constexpr auto drop_cancelled = [](auto i, auto gross, auto inverse) {
 
 template <class T>
 struct Level {
-  explicit Level(SplitView<T> a)
+  Level(SplitView<T> a, int smoother_degree)
       : matrix(a),
         size{a.rows().total(), a.total_nnz()},
-        smoother(a.own.device(), a.rows(), [a](View<const T> from, View<T> to) -> Prelude {
-          return [=] { a.multiply(1, DenseView(from), 0, DenseView(to)); };
-        }) {}
+        smoother(
+            a.own.device(), a.rows(),
+            [a](DenseView<const T> x, DenseView<T> y) { a.multiply(1, x, 0, y); }, smoother_degree,
+            smoothed_ratio) {}
 
   /// The transfer to the next level, and that level's matrix and vectors.
   struct Coarsening {
@@ -57,8 +58,8 @@ struct Level {
     SplitMatrix<T> restrictor;
     Galerkin<T> galerkin;
     SplitMatrix<T> matrix;
-    Array<T> b;
-    Array<T> x;
+    WorkColumns<T> b;
+    WorkColumns<T> x;
   };
 
   SplitView<T> matrix;
@@ -91,15 +92,18 @@ Modes<T> finest_modes(Device device, std::int64_t n, const MultigridOptions& opt
 }
 
 template <class T>
-class Multigrid final : public ApproximateInverse<T> {
+class Multigrid final : public Operator<T> {
  public:
-  Multigrid(SparseOperator<T>& matrix, const SolverOptions& options)
-      : matrix_(matrix), options_(options.multigrid), skips_zeros_(is_automatic(options)) {
-    if (options_.near_null_space.empty()) options_.near_null_space = options.null_space;
+  Multigrid(SparseOperator<T>& matrix, const PreconditionerRequest& request)
+      : Operator<T>(matrix),
+        matrix_(matrix),
+        options_(request.options.multigrid),
+        skips_zeros_(request.skips_empty_rows()) {
+    if (options_.near_null_space.empty()) options_.near_null_space = request.options.null_space;
     build();
   }
 
-  void apply(View<const T> r, View<T> z) override { cycle(0, r, z); }
+  void apply(DenseView<const T> r, DenseView<T> z) override { cycle(0, r, z); }
 
   // The transfers stay, and the coarse matrices follow the new values. Where coarsening ended
   // early, they may allow more. A failed set-up may have left the ranks unlike each other.
@@ -162,20 +166,20 @@ class Multigrid final : public ApproximateInverse<T> {
     levels_.clear();
     Modes<T> modes = finest_modes<T>(matrix_.device, matrix_.rows, options_);
     Array<T> gross;
-    for (Level<T>* level = &levels_.emplace_back(matrix_.split_view());;) {
+    for (Level<T>* level = &levels_.emplace_back(matrix_.split_view(), options_.smoother_degree);
+         ;) {
       prepare(*level, gross);
       if (!is_coarsest(*level)) coarsen(*level, modes);
       if (!level->next) break;
       gross = restricted(joined(level->next->restrictor.view()), gross);
-      level = &levels_.emplace_back(level->next->matrix.view());
+      level = &levels_.emplace_back(level->next->matrix.view(), options_.smoother_degree);
     }
     // A first product makes its workspace, which a cycle should not. The levels have had theirs.
     for (Level<T>& level : levels_) {
       if (!level.next) break;
       auto& next = *level.next;
-      const View<T> scratch = level.smoother.scratch();
-      next.restrictor.view().multiply(1, DenseView(scratch), 0, DenseView(next.b.view()));
-      next.prolongator.view().multiply(1, DenseView(next.b.view()), 0, DenseView(scratch));
+      next.restrictor.view().multiply(1, level.smoother.scratch(), 0, next.b.first(1));
+      next.prolongator.view().multiply(1, next.b.first(1), 0, level.smoother.scratch());
     }
   }
 
@@ -203,9 +207,8 @@ class Multigrid final : public ApproximateInverse<T> {
     if (!coarse) return false;
     const Device device = a.local.device();
     const std::int64_t n = r.rows.size();
-    level.next = {
-        split(std::move(p)),       split(std::move(r)),         galerkin,
-        split(std::move(*coarse)), uninitialized<T>(device, n), uninitialized<T>(device, n)};
+    level.next = {split(std::move(p)),       split(std::move(r)),       galerkin,
+                  split(std::move(*coarse)), WorkColumns<T>(device, n), WorkColumns<T>(device, n)};
     for (const auto* part :
          {&level.next->prolongator, &level.next->restrictor, &level.next->matrix}) {
       expect_many_products(part->own);
@@ -213,18 +216,20 @@ class Multigrid final : public ApproximateInverse<T> {
     return true;
   }
 
-  void cycle(std::size_t depth, View<const T> b, View<T> x) {
+  // Smooths, corrects by X += P A_c⁻¹ R (B - A X), and smooths again.
+  void cycle(std::size_t depth, DenseView<const T> b, DenseView<T> x) {
     Level<T>& level = levels_[depth];
     if (!level.next && coarsest_) return coarsest_->apply(b, x);
-    level.smoother.improve(b, x, options_.smoother_degree, smoothed_ratio, true);
+    level.smoother.improve(b, x, true);
     if (level.next) {
       auto& next = *level.next;
-      next.restrictor.view().multiply(1, DenseView(level.smoother.residual(b, x)), 0,
-                                      DenseView(next.b.view()));
-      cycle(depth + 1, next.b, next.x);
-      next.prolongator.view().multiply(1, DenseView(next.x.view()), 1, DenseView(x));
+      const DenseView<T> coarse_b = next.b.first(b.cols());
+      const DenseView<T> coarse_x = next.x.first(b.cols());
+      next.restrictor.view().multiply(1, level.smoother.residual(b, x), 0, coarse_b);
+      cycle(depth + 1, coarse_b, coarse_x);
+      next.prolongator.view().multiply(1, coarse_x, 1, x);
     }
-    level.smoother.improve(b, x, options_.smoother_degree, smoothed_ratio, false);
+    level.smoother.improve(b, x, false);
   }
 
   SparseOperator<T>& matrix_;
@@ -238,11 +243,16 @@ class Multigrid final : public ApproximateInverse<T> {
 }  // namespace
 
 template <class T>
-OwnedInverse<T> multigrid(SparseOperator<T>& matrix, const SolverOptions& options) {
-  return std::make_unique<Multigrid<T>>(matrix, options);
+OwnedOperator<T> multigrid(const LinearOperator<T>& matrix, const PreconditionerRequest& request) {
+  if constexpr (is_complex<T>) {
+    return nullptr;  // Its row in the table keeps such a matrix away.
+  } else {
+    return std::make_unique<Multigrid<T>>(*as_sparse(matrix), request);
+  }
 }
 
-template OwnedInverse<float> multigrid(SparseOperator<float>&, const SolverOptions&);
-template OwnedInverse<double> multigrid(SparseOperator<double>&, const SolverOptions&);
+#define INSTANTIATE(T) template PreconditionerFactory<T> multigrid<T>;
+WEFT_EACH_VALUE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace weft::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "partitioned/row_block.hpp"
-#include "solvers/operator_state.hpp"
+#include "solvers/operators/matrix_operator.hpp"
 
 namespace weft::detail {
 

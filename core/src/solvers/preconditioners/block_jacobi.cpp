@@ -1,54 +1,24 @@
 // Each rank solves with its own block alone, so applying it sends nothing.
 
-#include "solvers/choice.hpp"
-#include "solvers/direct/matrix_factors.hpp"
-#include "solvers/preconditioners/approximate_inverse.hpp"
+#include "solvers/preconditioners/preconditioner.hpp"
 
 namespace weft::detail {
 namespace {
 
 template <class T>
-class ExactInverse final : public ApproximateInverse<T> {
+class BlockJacobi final : public Operator<T> {
  public:
-  explicit ExactInverse(LinearOperator<T> matrix) : matrix_(std::move(matrix)) { refresh(); }
-
-  void apply(View<const T> r, View<T> z) override { factors_->solve(r, z); }
-
-  void refresh() override {
-    const Factoring how = choose(matrix_, {.method = "direct"}).factoring;
-    if (factors_ && how == how_) {
-      factors_->factor();
-    } else {
-      factors_ = std::make_unique<MatrixFactors<T>>(matrix_, how, HUGE_VAL);
-      how_ = how;
-    }
-    if (factors_->is_singular()) {
-      refuse_solver("the block is singular: use another local_solver, or another preconditioner");
-    }
+  BlockJacobi(const PreconditionerTraits& local_solver, const SparseOperator<T>& matrix,
+              const PreconditionerRequest& request)
+      : Operator<T>(matrix), block_(matrix.own_block()) {
+    naming_the_block([&] { inner_ = approximate_inverse(local_solver, block_, request); });
   }
 
- private:
-  LinearOperator<T> matrix_;
-  std::unique_ptr<MatrixFactors<T>> factors_;
-  Factoring how_ = Factoring::lu;
-};
-
-template <class T>
-class BlockJacobi final : public ApproximateInverse<T> {
- public:
-  BlockJacobi(const SparseOperator<T>& matrix, const std::string& local_solver,
-              const SolverOptions& options, bool for_minres)
-      : block_(matrix.own_block()) {
-    naming_the_block([&] {
-      inner_ = local_solver == "direct" ? std::make_unique<ExactInverse<T>>(block_)
-                                        : named_inverse(local_solver, block_, options, for_minres);
-    });
-  }
-
-  void apply(View<const T> r, View<T> z) override { inner_->apply(r, z); }
+  void apply(DenseView<const T> r, DenseView<T> z) override { inner_->apply(r, z); }
   void refresh() override {
     naming_the_block([&] { inner_->refresh(); });
   }
+  [[nodiscard]] bool is_recordable() override { return inner_->is_recordable(); }
 
  private:
   static void naming_the_block(const std::function<void()>& work) {
@@ -61,20 +31,29 @@ class BlockJacobi final : public ApproximateInverse<T> {
   }
 
   LinearOperator<T> block_;
-  OwnedInverse<T> inner_;
+  OwnedOperator<T> inner_;
 };
 
 }  // namespace
 
 template <class T>
-OwnedInverse<T> block_jacobi(const SparseOperator<T>& matrix, const std::string& local_solver,
-                             const SolverOptions& options, bool for_minres) {
-  return std::make_unique<BlockJacobi<T>>(matrix, local_solver, options, for_minres);
+OwnedOperator<T> on_own_block(const PreconditionerTraits& local_solver,
+                              const SparseOperator<T>& matrix,
+                              const PreconditionerRequest& request) {
+  return std::make_unique<BlockJacobi<T>>(local_solver, matrix, request);
 }
 
-#define INSTANTIATE(T)                                                                \
-  template OwnedInverse<T> block_jacobi(const SparseOperator<T>&, const std::string&, \
-                                        const SolverOptions&, bool);
+template <class T>
+OwnedOperator<T> block_jacobi(const LinearOperator<T>& matrix,
+                              const PreconditionerRequest& request) {
+  return on_own_block(local_solver_named(request.options.local_solver), *as_sparse(matrix),
+                      request);
+}
+
+#define INSTANTIATE(T)                                                                          \
+  template PreconditionerFactory<T> block_jacobi<T>;                                            \
+  template OwnedOperator<T> on_own_block(const PreconditionerTraits&, const SparseOperator<T>&, \
+                                         const PreconditionerRequest&);
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -1,7 +1,11 @@
 #include "solvers/preconditioners/chebyshev.hpp"
 
-#include "solvers/preconditioners/approximate_inverse.hpp"
+#include <numbers>
+
+#include "parallel/sequence.hpp"
 #include "solvers/preconditioners/inverse_diagonal.hpp"
+#include "solvers/scrambled_index.hpp"
+#include "solvers/tables.hpp"
 #include "solvers/vector_steps.hpp"
 
 namespace weft::detail {
@@ -10,20 +14,14 @@ namespace {
 // Lanczos's estimate is a lower bound. Above the interval, the polynomial would not be definite.
 constexpr double eigenvalue_margin = 1.1;
 
-constexpr auto chebyshev_first = [](auto i, auto factor, auto d, auto b, auto x) {
-  x[i] = factor * d[i] * b[i];
+// x = ω D⁻¹ b
+constexpr auto relax_from_zero = [](auto i, auto omega, auto d, auto b, auto x) {
+  x[i] = omega * d[i] * b[i];
 };
 
-// Where the iterate before x is zero, or does not count. `next` holds A x.
-constexpr auto chebyshev_early = [](auto i, auto kept, auto factor, auto d, auto b, auto x,
-                                    auto next) {
-  next[i] = (1 + kept) * x[i] + factor * d[i] * (b[i] - next[i]);
-};
-
-// q is A x, and `next` holds the iterate before x.
-constexpr auto chebyshev_step = [](auto i, auto kept, auto factor, auto d, auto b, auto x, auto q,
-                                   auto next) {
-  next[i] = x[i] + kept * (x[i] - next[i]) + factor * d[i] * (b[i] - q[i]);
+// next = x + ω D⁻¹ (b - A x), where `next` holds A x.
+constexpr auto relax = [](auto i, auto omega, auto d, auto b, auto x, auto next) {
+  next[i] = x[i] + omega * d[i] * (b[i] - next[i]);
 };
 
 constexpr auto subtract_from = [](auto i, auto b, auto q) { q[i] = b[i] - q[i]; };
@@ -40,7 +38,7 @@ constexpr auto lanczos_start = [](auto i, auto first, auto d, auto v, auto old_v
       select(d[i] == 0, 0, cast<R>(scrambled_index(first + i) >> 8) / R(1 << 22) - 1);
   old_v[i] = 0;
   v[i] = sqrt(abs(d[i])) * random;
-  return sums_for(v, random * random, 0);
+  return sums_for(v, random * random)[0];
 };
 
 constexpr auto lanczos_project = [](auto i, auto d, auto v, auto q) {
@@ -49,8 +47,9 @@ constexpr auto lanczos_project = [](auto i, auto d, auto v, auto q) {
 
 constexpr auto lanczos_next = [](auto i, auto scale, auto alpha, auto back, auto d, auto v, auto q,
                                  auto old_v) {
-  const auto next = old_v[i] = scale * (d[i] * q[i] - alpha * v[i]) - back * old_v[i];
-  return sums_for(v, over_magnitude(norm(next), var(d[i])), 0);
+  const auto next = scale * (d[i] * q[i] - alpha * v[i]) - back * old_v[i];
+  old_v[i] = next;
+  return sums_for(v, over_magnitude(norm(next), var(d[i])))[0];
 };
 
 /// Of a symmetric tridiagonal matrix, by bisection on whether x I - T is positive definite.
@@ -70,21 +69,41 @@ double largest_of_tridiagonal(const std::vector<double>& diagonal,
   return high;
 }
 
+/// The roots of the Chebyshev polynomial on [1 / ratio, 1], in Leja's order: the largest, and then
+/// always the one with the greatest product of distances from those before it.
+std::vector<double> chebyshev_roots(int degree, double ratio) {
+  const double centre = (1 + 1 / ratio) / 2;
+  const double radius = (1 - 1 / ratio) / 2;
+  std::vector<std::pair<double, double>> left;  // The logarithm of that product, and the root.
+  left.reserve(degree);
+  for (int k = 0; k < degree; ++k) {
+    left.emplace_back(0, centre + radius * std::cos(std::numbers::pi * (k + 0.5) / degree));
+  }
+  std::vector<double> roots;
+  while (!left.empty()) {
+    const auto farthest = std::ranges::max_element(left);
+    roots.push_back(farthest->second);
+    left.erase(farthest);
+    for (auto& [distances, root] : left) distances += std::log(std::abs(root - roots.back()));
+  }
+  return roots;
+}
+
 template <class T>
-class Chebyshev final : public ApproximateInverse<T> {
+class Chebyshev final : public Operator<T> {
  public:
+  // A polynomial can damp a range of about its degree squared.
   Chebyshev(SparseOperator<T>& matrix, int degree)
-      : matrix_(matrix),
-        degree_(degree),
-        iteration_(matrix.device, matrix.blocks,
-                   [&matrix](View<const T> x, View<T> y) { return matrix.product(x, y); }) {
+      : Operator<T>(matrix),
+        matrix_(matrix),
+        iteration_(
+            matrix.device, matrix.blocks,
+            [&matrix](DenseView<const T> x, DenseView<T> y) { matrix.apply(x, y); }, degree,
+            4.0 * degree * degree) {
     refresh();
   }
 
-  // A polynomial can damp a range of about its degree squared.
-  void apply(View<const T> r, View<T> z) override {
-    iteration_.improve(r, z, degree_, 4.0 * degree_ * degree_, true);
-  }
+  void apply(DenseView<const T> r, DenseView<T> z) override { iteration_.improve(r, z, true); }
 
   void refresh() override {
     invert_whole_diagonal("chebyshev", matrix_, false, iteration_.inverse_diagonal());
@@ -93,100 +112,93 @@ class Chebyshev final : public ApproximateInverse<T> {
 
  private:
   SparseOperator<T>& matrix_;
-  int degree_;
   ChebyshevIteration<T> iteration_;
 };
 
 }  // namespace
 
 template <class T>
-ChebyshevIteration<T>::ChebyshevIteration(Device device, Blocks rows, Product product)
+ChebyshevIteration<T>::ChebyshevIteration(Device device, Blocks rows, Product product, int degree,
+                                          double ratio)
     : rows_(std::move(rows)),
       product_(std::move(product)),
+      roots_(chebyshev_roots(degree, ratio)),
       inverse_diagonal_(uninitialized<T>(device, rows_.size())),
-      other_(uninitialized<T>(device, rows_.size())),
-      q_(uninitialized<T>(device, rows_.size())) {}
+      other_(device, rows_.size()) {}
 
 template <class T>
 void ChebyshevIteration<T>::find_largest(int steps) {
   using R = RealOf<T>;
-  const Communicator& ranks = rows_.communicator();
   const View<const T> d = inverse_diagonal_;
-  const std::int64_t n = d.size();
-  auto third = uninitialized<T>(d.device(), n);
-  auto sums = uninitialized<Sums<T>>(d.device(), 1);
-  const auto first_sum = [&] { return std::real(read_element({}, read_only(sums), 0)[0]); };
-  View<T> v = other_;
-  View<T> old_v = third;
+  WorkColumns<T> work(d.device(), d.size());
+  const DenseView<T> pair = work.first(2);
+  const DenseView<T> q = pair.slice_columns(0, 1);
+  DenseView<T> old_v = pair.slice_columns(1, 2);
+  DenseView<T> v = scratch();
+  auto total = uninitialized<T>(d.device(), 1);
+  const auto sum = [&](auto kernel, const auto&... args) {
+    sum_all_rows(rows_.communicator(), q, total.view(), kernel, args...);
+    return std::real(read_element({}, read_only(total), 0));
+  };
 
   std::vector<double> diagonal;
   std::vector<double> beside;
-  sum_into(ranks, sums, n, lanczos_start, rows_.first(), d, v, old_v);
-  R old_beta = 1;
-  for (int step = 0; step < steps; ++step) {
-    const R beta = std::sqrt(first_sum());
+  Sequence::run_once(d.device(), [&] {
+    R old_beta = 1;
+    R beta = std::sqrt(sum(lanczos_start, rows_.first(), d, v, old_v));
     // Beyond an invariant subspace there is only noise.
-    if (!(beta > std::sqrt(std::numeric_limits<R>::epsilon()))) break;
-    first_sum_after(product_(v, q_), ranks, sums, n, lanczos_project, d, v, q_);
-    const R alpha = first_sum() / (beta * beta);
-    sum_into(ranks, sums, n, lanczos_next, 1 / beta, alpha, beta / old_beta, d, v, q_, old_v);
-    std::swap(v, old_v);
-    old_beta = beta;
-    diagonal.push_back(alpha);
-    beside.push_back(step == 0 ? 0 : beta);
-  }
+    for (int step = 0; step < steps && beta > std::sqrt(std::numeric_limits<R>::epsilon());
+         ++step) {
+      product_(v, q);
+      const R alpha = sum(lanczos_project, d, v, q) / (beta * beta);
+      diagonal.push_back(alpha);
+      beside.push_back(step == 0 ? 0 : beta);
+      const R square = sum(lanczos_next, 1 / beta, alpha, beta / old_beta, d, v, q, old_v);
+      std::swap(v, old_v);
+      old_beta = std::exchange(beta, std::sqrt(square));
+    }
+  });
   // The eigenvalues' mean is 1.
   const double largest = largest_of_tridiagonal(diagonal, beside);
   largest_ = largest > 1 ? largest : 1;
 }
 
 template <class T>
-View<const T> ChebyshevIteration<T>::residual(View<const T> b, View<const T> x) {
-  for_after(product_(x, q_), b.device(), b.size(), subtract_from, b, q_);
-  return q_;
+DenseView<const T> ChebyshevIteration<T>::residual(DenseView<const T> b, DenseView<const T> x) {
+  const DenseView<T> q = other_.first(b.cols());
+  product_(x, q);
+  for_rows(q, subtract_from, b, q);
+  return q;
 }
 
 template <class T>
-void ChebyshevIteration<T>::improve(View<const T> b, View<T> x, int degree, double ratio,
-                                    bool from_zero) {
-  using R = RealOf<T>;
-  const double top = eigenvalue_margin * largest_;
-  const double centre = top * (1 + 1 / ratio) / 2;
-  const double radius = top * (1 - 1 / ratio) / 2;
-  double rho = radius / centre;
-  double kept = 0;
-  double factor = 1 / centre;
+void ChebyshevIteration<T>::improve(DenseView<const T> b, DenseView<T> x, bool from_zero) {
   const View<const T> d = inverse_diagonal_;
-  View<T> now = x;
-  View<T> next = other_;
-  if (from_zero && degree % 2 == 1) std::swap(now, next);
-  for (int k = 0; k < degree; ++k) {
+  const bool is_odd = roots_.size() % 2 == 1;
+  DenseView<T> now = x;
+  DenseView<T> next = other_.first(b.cols());
+  if (from_zero && is_odd) std::swap(now, next);
+  for (std::size_t k = 0; k < roots_.size(); ++k) {
+    const auto omega = static_cast<RealOf<T>>(1 / (roots_[k] * eigenvalue_margin * largest_));
     if (k == 0 && from_zero) {
-      parallel_for(b.size(), chebyshev_first, static_cast<R>(factor), d, b, next);
-    } else if (k == (from_zero ? 1 : 0)) {
-      for_after(product_(now, next), b.device(), b.size(), chebyshev_early, static_cast<R>(kept),
-                static_cast<R>(factor), d, b, now, next);
+      for_rows(b, relax_from_zero, omega, d, b, next);
     } else {
-      for_after(product_(now, q_), b.device(), b.size(), chebyshev_step, static_cast<R>(kept),
-                static_cast<R>(factor), d, b, now, q_, next);
+      product_(now, next);
+      for_rows(b, relax, omega, d, b, now, next);
     }
     std::swap(now, next);
-    const double next_rho = 1 / (2 * centre / radius - rho);
-    kept = next_rho * rho;
-    factor = 2 * next_rho / radius;
-    rho = next_rho;
   }
-  if (!from_zero && degree % 2 == 1) copy(now, x);
+  if (!from_zero && is_odd) VectorSteps<T>::copy(now, x);
 }
 
 template <class T>
-OwnedInverse<T> chebyshev(SparseOperator<T>& matrix, int degree) {
-  return std::make_unique<Chebyshev<T>>(matrix, degree);
+OwnedOperator<T> chebyshev(const LinearOperator<T>& matrix, const PreconditionerRequest& request) {
+  return std::make_unique<Chebyshev<T>>(*as_sparse(matrix), request.options.chebyshev_degree);
 }
 
-#define INSTANTIATE(T)                  \
-  template class ChebyshevIteration<T>; \
-  template OwnedInverse<T> chebyshev(SparseOperator<T>&, int);
+#define INSTANTIATE(T)                            \
+  template PreconditionerFactory<T> chebyshev<T>; \
+  template class ChebyshevIteration<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

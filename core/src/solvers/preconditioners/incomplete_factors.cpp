@@ -1,8 +1,8 @@
 // ILU(0) and IC(0) (Meijerink and van der Vorst, 1977). L and U lie in one matrix of A's pattern.
 // For a Hermitian A, U is D Lᴴ, which gives the back substitution of IC(0) its rows.
 
-#include "solvers/preconditioners/approximate_inverse.hpp"
 #include "solvers/preconditioners/row_schedule.hpp"
+#include "solvers/tables.hpp"
 #include "solvers/vector_steps.hpp"
 #include "weft/solvers/preconditioner.hpp"
 #include "weft/sparse/arithmetic.hpp"
@@ -77,10 +77,11 @@ constexpr auto substitute_back = [](auto row, auto lu, auto diagonals, auto inve
 };
 
 template <class T>
-class IncompleteFactors final : public ApproximateInverse<T> {
+class IncompleteFactors final : public Operator<T> {
  public:
   IncompleteFactors(const Csr<T>& matrix, bool is_cholesky)
-      : matrix_(matrix),
+      : Operator<T>({matrix.device(), matrix.rows(), matrix.cols()}),
+        matrix_(matrix),
         is_cholesky_(is_cholesky),
         lu_(with_pattern<T>(matrix.device(), matrix.weft_pattern())),
         diagonals_(uninitialized<std::int32_t>(matrix.device(), matrix.rows())),
@@ -93,10 +94,13 @@ class IncompleteFactors final : public ApproximateInverse<T> {
     if (row < n) refuse("needs a diagonal entry in " + row_text(row));
   }
 
-  void apply(View<const T> r, View<T> z) override {
-    forward_.run(substitute_forward, std::as_const(lu_), read_only(diagonals_), r, z);
-    back_.run(substitute_back, std::as_const(lu_), read_only(diagonals_),
-              read_only(inverse_pivots_), z);
+  void apply(DenseView<const T> r, DenseView<T> z) override {
+    for (std::int64_t j = 0; j < r.cols(); ++j) {
+      forward_.run(substitute_forward, std::as_const(lu_), read_only(diagonals_), r.column(j),
+                   z.column(j));
+      back_.run(substitute_back, std::as_const(lu_), read_only(diagonals_),
+                read_only(inverse_pivots_), z.column(j));
+    }
   }
 
   // IC(0) can break down on a definite matrix, but not once its diagonal is large enough
@@ -159,13 +163,23 @@ IncompleteLu<T> split_factors(const Csr<T>& matrix, bool is_cholesky) {
           upper_triangle(both.factors())};
 }
 
+template <class T>
+OwnedOperator<T> incomplete_factors(const LinearOperator<T>& matrix, bool is_cholesky) {
+  auto factors = std::make_unique<IncompleteFactors<T>>(as_sparse(matrix)->narrow(), is_cholesky);
+  factors->refresh();
+  return factors;
+}
+
 }  // namespace
 
 template <class T>
-OwnedInverse<T> incomplete_factors(const Csr<T>& matrix, bool is_cholesky) {
-  auto factors = std::make_unique<IncompleteFactors<T>>(matrix, is_cholesky);
-  factors->refresh();
-  return factors;
+OwnedOperator<T> ilu0(const LinearOperator<T>& matrix, const PreconditionerRequest& /*request*/) {
+  return incomplete_factors(matrix, false);
+}
+
+template <class T>
+OwnedOperator<T> ic0(const LinearOperator<T>& matrix, const PreconditionerRequest& /*request*/) {
+  return incomplete_factors(matrix, true);
 }
 
 }  // namespace detail
@@ -187,9 +201,10 @@ Csr<T> incomplete_cholesky(const Csr<T>& matrix) {
   return std::move(lower);
 }
 
-#define INSTANTIATE(T)                                                              \
-  template detail::OwnedInverse<T> detail::incomplete_factors(const Csr<T>&, bool); \
-  template IncompleteLu<T> incomplete_lu(const Csr<T>&);                            \
+#define INSTANTIATE(T)                                       \
+  template detail::PreconditionerFactory<T> detail::ilu0<T>; \
+  template detail::PreconditionerFactory<T> detail::ic0<T>;  \
+  template IncompleteLu<T> incomplete_lu(const Csr<T>&);     \
   template Csr<T> incomplete_cholesky(const Csr<T>&);
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE

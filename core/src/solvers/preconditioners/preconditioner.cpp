@@ -1,99 +1,123 @@
-#include "weft/solvers/preconditioner.hpp"
+#include "solvers/preconditioners/preconditioner.hpp"
 
+#include <fmt/format.h>
+
+#include "solvers/matrix_traits.hpp"
 #include "solvers/null_space.hpp"
-#include "solvers/preconditioners/approximate_inverse.hpp"
+#include "solvers/operators/lower_precision.hpp"
+#include "solvers/operators/shared_operator.hpp"
+#include "solvers/operators/work_columns.hpp"
+#include "solvers/vector_steps.hpp"
+#include "weft/solvers/preconditioner.hpp"
 
 namespace weft {
 namespace detail {
 namespace {
 
-template <class T>
-class Identity final : public ApproximateInverse<T> {
- public:
-  void apply(View<const T> r, View<T> z) override { copy(r, z); }
-};
-
-template <class T>
-class UsersInverse final : public ApproximateInverse<T> {
- public:
-  explicit UsersInverse(LinearOperator<T> own) : own_(std::move(own)) {}
-
-  void apply(View<const T> r, View<T> z) override {
-    const Approximating judged_outside;
-    own_.apply(r, z);
-  }
-
- private:
-  LinearOperator<T> own_;
-};
-
 /// Projects before and after, so that it stays symmetric, and rounding cannot feed the null space.
 template <class T>
-class ProjectedInverse final : public ApproximateInverse<T> {
+class ProjectedInverse final : public Operator<T> {
  public:
-  ProjectedInverse(OwnedInverse<T> inner, const LinearOperator<T>& matrix,
-                   const SolverOptions& options)
-      : inner_(std::move(inner)),
-        null_space_(matrix, options.null_space),
-        projected_(uninitialized<T>(matrix.device(), matrix.rows())) {}
+  ProjectedInverse(OwnedOperator<T> inner, const OperatorShape& shape, const SolverOptions& options)
+      : Operator<T>(shape),
+        inner_(std::move(inner)),
+        null_space_(shape, options.null_space),
+        projected_(shape.device, shape.rows) {}
 
-  void apply(View<const T> r, View<T> z) override {
-    copy(r, projected_);
-    null_space_.remove_from(projected_);
-    inner_->apply(projected_, z);
+  void apply(DenseView<const T> r, DenseView<T> z) override {
+    const DenseView<T> projected = projected_.first(r.cols());
+    VectorSteps<T>::copy(r, projected);
+    null_space_.remove_from(projected);
+    inner_->apply(projected, z);
     null_space_.remove_from(z);
   }
   void refresh() override { inner_->refresh(); }
+  [[nodiscard]] bool is_recordable() override { return inner_->is_recordable(); }
   [[nodiscard]] std::vector<MultigridLevel> levels() const override { return inner_->levels(); }
 
  private:
-  OwnedInverse<T> inner_;
+  OwnedOperator<T> inner_;
   NullSpace<T> null_space_;
-  Array<T> projected_;
+  WorkColumns<T> projected_;
 };
 
+/// What a user's Preconditioner is.
 template <class T>
-class PreconditionerState final : public OperatorState<T> {
+class PreconditionerState final : public Operator<T> {
  public:
-  PreconditionerState(LinearOperator<T> given, const SolverOptions& options)
-      : OperatorState<T>(given.device(), given.rows(), given.cols()),
-        matrix(unshared(std::move(given))) {
+  PreconditionerState(LinearOperator<T> given, SolverOptions options)
+      : Operator<T>(given.weft_state()),
+        matrix_(unshared(std::move(given))),
+        options_(std::move(options)) {
     if (this->rows != this->cols) {
       refuse_solver("a preconditioner needs a square matrix, but this one is " +
                     shape_text(this->rows, this->cols));
     }
-    this->set_partition(matrix.weft_state().partition);
-    require_valid(options, this->blocks);
-    if (options.preconditioner == "auto") {
+    require_valid(options_, this->blocks);
+    traits_ = preconditioner_in(options_);
+    if (traits_ == nullptr)
       refuse_solver("a Preconditioner needs a name, as in {.preconditioner = \"amg\"}");
-    }
-    inverse = make_preconditioner(options.preconditioner, matrix, options, false);
+    inverse_ = make_preconditioner(*traits_, matrix_, {options_});
   }
 
-  void apply(View<const T> x, View<T> y) override {
-    const auto turn = this->take_turn();
-    if (is_stale) refresh();
-    inverse->apply(x, y);
+  void apply(DenseView<const T> x, DenseView<T> y) override {
+    const auto lock = this->lock();
+    if (is_stale_) refresh();
+    Sequence::run_once(this->device, [&] { inverse_->apply(x, y); });
   }
-  [[nodiscard]] bool takes_any_values() const override { return true; }
 
-  void refresh() {
-    is_stale = true;
-    ranks_of(matrix).together([&] { inverse->refresh(); });
-    is_stale = false;
+  [[nodiscard]] bool has_adjoint() override {
+    const auto lock = this->lock();
+    const bool commutes = acting_part(*traits_, options_).commutes_with_adjoint;
+    return (commutes && matrix_.has_adjoint()) || is_own_adjoint();
+  }
+
+  void apply_adjoint(DenseView<const T> x, DenseView<T> y) override {
+    const auto lock = this->lock();
+    if (is_own_adjoint()) return apply(x, y);
+    if (!has_adjoint()) return Operator<T>::apply_adjoint(x, y);
+    if (!adjoint_)
+      adjoint_ = std::make_unique<PreconditionerState>(adjoint_matrix(matrix_), options_);
+    adjoint_->apply(x, y);
+  }
+
+  void refresh() override {
+    ++this->version;
+    adjoint_.reset();
+    is_hermitian_.reset();
+    is_stale_ = true;
+    this->ranks().together([&] { inverse_->refresh(); });
+    is_stale_ = false;
   }
 
   void update(const GivenValues<T>& given) {
-    const auto turn = this->take_turn();
-    ranks_of(matrix).together([&] {
-      take_values(matrix, given);
+    const auto lock = this->lock();
+    this->ranks().together([&] {
+      take_values(matrix_, given);
       refresh();
     });
   }
 
-  LinearOperator<T> matrix;
-  OwnedInverse<T> inverse;
-  bool is_stale = false;
+  [[nodiscard]] bool is_recordable() override {
+    const auto lock = this->lock();
+    return !is_stale_ && !this->blocks.is_split() && inverse_->is_recordable();
+  }
+  [[nodiscard]] std::vector<MultigridLevel> levels() const override { return inverse_->levels(); }
+
+ private:
+  bool is_own_adjoint() {
+    if (!is_hermitian_) is_hermitian_ = traits_of(matrix_).is_hermitian;
+    return *is_hermitian_ && !traits_->info.varies;
+  }
+
+  LinearOperator<T> matrix_;
+  SolverOptions options_;
+  const PreconditionerTraits* traits_;
+  OwnedOperator<T> inverse_;
+  bool is_stale_ = false;
+  // Found at their first need.
+  std::optional<bool> is_hermitian_;
+  OwnedOperator<T> adjoint_;
 };
 
 template <class T>
@@ -101,38 +125,56 @@ PreconditionerState<T>& state_of(const Preconditioner<T>& preconditioner) {
   return dynamic_cast<PreconditionerState<T>&>(preconditioner.weft_state());
 }
 
+template <class T>
+OwnedOperator<T> in_precision(const PreconditionerTraits& traits, const LinearOperator<T>& matrix,
+                              const PreconditionerRequest& request) {
+  if (request.options.preconditioner_precision == Precision::full ||
+      &traits == &no_preconditioner()) {
+    return approximate_inverse(traits, matrix, request);
+  }
+  if (as_sparse(matrix) == nullptr) {
+    refuse_solver(
+        "preconditioner_precision needs a sparse matrix: pass an operator of floats as the "
+        "preconditioner");
+  }
+  return inverse_in_lower_precision<T>(matrix, [&](const LinearOperator<LowerPrecision<T>>& lower) {
+    return approximate_inverse(traits, lower, request);
+  });
+}
+
 }  // namespace
 
 template <class T>
-OwnedInverse<T> named_inverse(const std::string& name, const LinearOperator<T>& matrix,
-                              const SolverOptions& options, bool for_minres) {
-  if (name == "none") return std::make_unique<Identity<T>>();
-  SparseOperator<T>* sparse = as_sparse(matrix);
-  if (sparse == nullptr) {
-    refuse_solver("the preconditioner " + name +
-                  " needs a sparse matrix: pass a weft::Preconditioner made from one, or use none");
+OwnedOperator<T> approximate_inverse(const PreconditionerTraits& traits,
+                                     const LinearOperator<T>& matrix,
+                                     const PreconditionerRequest& request) {
+  const SparseOperator<T>* sparse = as_sparse(matrix);
+  if (traits.info.needs_sparse_matrix && sparse == nullptr) {
+    refuse_solver(
+        fmt::format("the preconditioner {} needs a sparse matrix: pass a weft::Preconditioner made "
+                    "from one, or use none",
+                    traits.info.name));
   }
-  if (name == "jacobi") return jacobi(*sparse, for_minres, is_automatic(options));
-  if (name == "chebyshev") return chebyshev(*sparse, options.chebyshev_degree);
-  if (name == "block_jacobi")
-    return block_jacobi(*sparse, options.local_solver, options, for_minres);
-  if (name != "amg" && sparse->coupling) return block_jacobi(*sparse, name, options, for_minres);
-  if (name != "amg") return incomplete_factors(sparse->narrow(), name == "ic0");
-  if constexpr (is_complex<T>) {
-    refuse_solver("the preconditioner amg takes real matrices: use ic0, ilu0 or chebyshev");
-  } else {
-    return multigrid(*sparse, options);
+  if (traits.info.needs_real_values && is_complex<T>) {
+    refuse_solver(fmt::format(
+        "the preconditioner {} takes real matrices: use ic0, ilu0 or chebyshev", traits.info.name));
   }
+  if (traits.is_serial && sparse != nullptr && sparse->coupling)
+    return on_own_block(traits, *sparse, request);
+  return factory_of<T>(traits)(matrix, request);
 }
 
 template <class T>
-OwnedInverse<T> make_preconditioner(const std::string& name, const LinearOperator<T>& matrix,
-                                    const SolverOptions& options, bool for_minres,
-                                    const LinearOperator<T>& own) {
-  OwnedInverse<T> inverse = own ? std::make_unique<UsersInverse<T>>(own)
-                                : named_inverse(name, matrix, options, for_minres);
-  if (options.null_space.empty()) return inverse;
-  return std::make_unique<ProjectedInverse<T>>(std::move(inverse), matrix, options);
+OwnedOperator<T> make_preconditioner(const PreconditionerTraits& traits,
+                                     const LinearOperator<T>& matrix,
+                                     const PreconditionerRequest& request,
+                                     const LinearOperator<T>& own) {
+  OwnedOperator<T> inverse =
+      own ? std::make_unique<SharedOperator<T>>(own, SharedOperator<T>::as_preconditioner)
+          : in_precision(traits, matrix, request);
+  if (request.options.null_space.empty()) return inverse;
+  return std::make_unique<ProjectedInverse<T>>(std::move(inverse), matrix.weft_state(),
+                                               request.options);
 }
 
 }  // namespace detail
@@ -160,17 +202,18 @@ void Preconditioner<T>::update(const PartitionedMatrix<T>& matrix) {
 
 template <class T>
 std::vector<MultigridLevel> Preconditioner<T>::levels() const {
-  const auto turn = this->weft_state().take_turn();
-  return detail::state_of(*this).inverse->levels();
+  const auto lock = this->weft_state().lock();
+  return this->weft_state().levels();
 }
 
-#define INSTANTIATE(T)                                                           \
-  template class Preconditioner<T>;                                              \
-  template detail::OwnedInverse<T> detail::named_inverse(                        \
-      const std::string&, const LinearOperator<T>&, const SolverOptions&, bool); \
-  template detail::OwnedInverse<T> detail::make_preconditioner(                  \
-      const std::string&, const LinearOperator<T>&, const SolverOptions&, bool,  \
-      const LinearOperator<T>&);
+#define INSTANTIATE(T)                                               \
+  template class Preconditioner<T>;                                  \
+  template detail::OwnedOperator<T> detail::approximate_inverse(     \
+      const detail::PreconditionerTraits&, const LinearOperator<T>&, \
+      const detail::PreconditionerRequest&);                         \
+  template detail::OwnedOperator<T> detail::make_preconditioner(     \
+      const detail::PreconditionerTraits&, const LinearOperator<T>&, \
+      const detail::PreconditionerRequest&, const LinearOperator<T>&);
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

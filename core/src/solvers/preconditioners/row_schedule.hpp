@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/operator_state.hpp"
+#include "solvers/operators/matrix_operator.hpp"
 
 namespace weft::detail {
 

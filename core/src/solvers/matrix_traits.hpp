@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include "solvers/direct/factoring.hpp"
+#include "weft/solvers/linear_operator.hpp"
+
+namespace weft::detail {
+
+/// What one pass over the entries tells of a matrix. Only a sparse one is looked at.
+struct MatrixTraits {
+  bool operator==(const MatrixTraits&) const = default;
+
+  [[nodiscard]] bool may_be_definite() const { return is_hermitian && has_one_sign; }
+  [[nodiscard]] Factoring factoring() const {
+    return is_hermitian && is_positive ? Factoring::cholesky_first : Factoring::lu;
+  }
+
+  std::int64_t rows = 0;  ///< Of all ranks.
+  bool is_split = false;
+  bool is_sparse = false;
+  bool is_dense = false;
+  bool is_complex = false;
+  bool is_hermitian = false;
+  /// As where only the rows of a boundary condition were replaced.
+  bool is_mostly_hermitian = false;
+  // Of the diagonal.
+  bool has_diagonal = false;
+  bool has_one_sign = false;
+  bool is_positive = false;
+};
+
+/// Collective.
+template <class T>
+MatrixTraits traits_of(const LinearOperator<T>& matrix);
+
+/// As in "the matrix is symmetric, with 100 rows and a positive diagonal".
+std::string describe(const MatrixTraits& traits);
+
+}  // namespace weft::detail

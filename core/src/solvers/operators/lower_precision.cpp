@@ -1,0 +1,207 @@
+#include "solvers/operators/lower_precision.hpp"
+
+#include "solvers/operators/matrix_operator.hpp"
+#include "solvers/operators/shared_operator.hpp"
+#include "solvers/operators/work_columns.hpp"
+#include "solvers/vector_steps.hpp"
+
+namespace weft::detail {
+namespace {
+
+template <class To>
+constexpr auto converted_to(auto value) {
+  if constexpr (is_complex<To>) {
+    return make_complex(cast<RealOf<To>>(real(value)), cast<RealOf<To>>(imag(value)));
+  } else {
+    return cast<To>(value);
+  }
+}
+
+constexpr auto demote = [](auto i, auto size, auto x, auto lower) {
+  lower[i] = converted_to<scalar_t<decltype(lower)>>(inverse_or_zero(size[0]) * x[i]);
+};
+
+constexpr auto promote = [](auto i, auto size, auto factor, auto lower, auto y) {
+  y[i] = size[0] * (factor * converted_to<scalar_t<decltype(y)>>(var(lower[i])));
+};
+
+// Yields the sum of the logarithms, and the number of entries that are not zero.
+constexpr auto entry_exponent = [](auto k, auto values) {
+  const auto magnitude = abs(values[k]);
+  const auto counts = (magnitude > 0) & isfinite(magnitude);
+  return std::array{select(counts, log2(magnitude), 0), cast<double>(counts)};
+};
+
+// Yields 1 for an entry that overflows.
+constexpr auto demote_entry = [](auto k, auto factor, auto values, auto lower) {
+  const auto entry = converted_to<scalar_t<decltype(lower)>>(factor * values[k]);
+  lower[k] = entry;
+  return cast<int>(is_finite(var(values[k])) & !is_finite(entry));
+};
+
+/// Takes each column to a size near 1 before it rounds it, so that it stays in range.
+template <class T>
+class Conversion {
+ public:
+  using Lower = LowerPrecision<T>;
+
+  explicit Conversion(const OperatorShape& shape)
+      : sizes_(shape), x_(shape.device, shape.cols), y_(shape.device, shape.rows) {}
+
+  /// Y = factor L X.
+  void apply(Operator<Lower>& lower, RealOf<T> factor, DenseView<const T> x, DenseView<T> y) {
+    const DenseView<Lower> lower_x = x_.first(x.cols());
+    const DenseView<Lower> lower_y = y_.first(x.cols());
+    const auto sizes = sizes_.find(x);
+    for_rows(x, demote, sizes, x, lower_x);
+    lower.apply(lower_x, lower_y);
+    for_rows(y, promote, sizes, factor, lower_y, y);
+  }
+
+ private:
+  ColumnSizes<T> sizes_;
+  WorkColumns<Lower> x_;
+  WorkColumns<Lower> y_;
+};
+
+template <class T>
+class ConvertedOperator final : public Operator<T> {
+ public:
+  using Lower = LowerPrecision<T>;
+
+  explicit ConvertedOperator(const LinearOperator<Lower>& lower)
+      : Operator<T>(lower.weft_state()),
+        given_(lower),
+        lower_(lower, SharedOperator<Lower>::as_given),
+        conversion_(*this) {}
+
+  void apply(DenseView<const T> x, DenseView<T> y) override {
+    const auto lock = this->lock();
+    if (given_.rows() != this->rows || given_.device() != this->device) {
+      refuse_solver("the solver was rebuilt with another size or device: convert it again");
+    }
+    conversion_.apply(lower_, 1, x, y);
+  }
+
+  [[nodiscard]] bool has_adjoint() override { return given_.has_adjoint(); }
+  void apply_adjoint(DenseView<const T> x, DenseView<T> y) override {
+    const auto lock = this->lock();
+    if (!adjoint_) adjoint_ = converting<T>(given_.adjoint());
+    adjoint_.weft_state().apply(x, y);
+  }
+
+  [[nodiscard]] bool is_recordable() override { return lower_.is_recordable(); }
+
+ private:
+  LinearOperator<Lower> given_;
+  SharedOperator<Lower> lower_;
+  Conversion<T> conversion_;
+  LinearOperator<T> adjoint_;
+};
+
+/// With s A in single precision, A⁻¹ is s (s A)⁻¹. The scale s is a power of 2 that brings the
+/// typical entry near 1.
+template <class T>
+class LowerInverse final : public Operator<T> {
+ public:
+  using Lower = LowerPrecision<T>;
+
+  LowerInverse(SparseOperator<T>& matrix, const MakeInverse<Lower>& make)
+      : Operator<T>(matrix), matrix_(matrix), lower_(with_same_pattern()), conversion_(matrix) {
+    scale_ = typical_scale();
+    copy_values();
+    inverse_ = make(lower_);
+  }
+
+  void apply(DenseView<const T> r, DenseView<T> z) override {
+    conversion_.apply(*inverse_, scale_, r, z);
+  }
+
+  void refresh() override {
+    scale_ = typical_scale();
+    copy_values();
+    inverse_->refresh();
+  }
+
+  [[nodiscard]] bool is_recordable() override { return inverse_->is_recordable(); }
+  [[nodiscard]] std::vector<MultigridLevel> levels() const override { return inverse_->levels(); }
+
+ private:
+  [[nodiscard]] LinearOperator<Lower> with_same_pattern() const {
+    const auto unfilled = [&](const auto& a) {
+      return with_pattern<Lower>(this->device, a.weft_pattern());
+    };
+    if (!this->partition) {
+      return matrix_.visit([&](const auto& a) { return LinearOperator<Lower>(unfilled(a)); });
+    }
+    std::unique_ptr<Coupling<Lower>> coupling;
+    if (const Coupling<T>* given = matrix_.coupling.get()) {
+      coupling =
+          std::make_unique<Coupling<Lower>>(given->rows, given->columns, unfilled(given->matrix));
+    }
+    return LinearOperator<Lower>(std::make_shared<SparseOperator<Lower>>(
+        *this->partition, SplitMatrix<Lower>(unfilled(matrix_.narrow()), std::move(coupling))));
+  }
+
+  // The geometric mean, which a few penalties hardly move.
+  [[nodiscard]] double typical_scale() const {
+    const View<const T> values = matrix_.visit([](const auto& a) { return a.values(); });
+    auto sums =
+        parallel_reduce(values.size(), plus, std::array<double, 2>(), entry_exponent, values);
+    this->ranks().sum(sums);
+    const auto [exponents, count] = sums;
+    return count == 0 ? 1 : scale_to_one<double>(std::exp2(exponents / count));
+  }
+
+  void copy_values() {
+    SparseOperator<Lower>& lower = *as_sparse(lower_);
+    const auto overflows = [&](View<const T> from, View<Lower> to) {
+      return parallel_reduce(from.size(), maximum, 0, demote_entry, scale_, from, to) != 0;
+    };
+    const bool own = overflows(matrix_.visit([](const auto& a) { return a.values(); }),
+                               std::visit([](auto& a) { return a.values(); }, lower.matrix));
+    const bool coupled = lower.coupling && overflows(matrix_.coupling->matrix.values(),
+                                                     lower.coupling->matrix.values());
+    if (this->ranks().maximum(own || coupled) == 0) return;
+    refuse_solver(
+        "the matrix's entries span too wide a range for single precision: leave "
+        "preconditioner_precision at full, or use a smaller penalty");
+  }
+
+  SparseOperator<T>& matrix_;
+  LinearOperator<Lower> lower_;
+  Conversion<T> conversion_;
+  double scale_ = 1;
+  OwnedOperator<Lower> inverse_;
+};
+
+}  // namespace
+
+template <class T>
+LinearOperator<T> converting(const LinearOperator<LowerPrecision<T>>& lower) {
+  if constexpr (std::is_same_v<T, LowerPrecision<T>>) {
+    return lower;
+  } else {
+    if (!lower) return {};
+    return LinearOperator<T>(std::make_shared<ConvertedOperator<T>>(lower));
+  }
+}
+
+template <class T>
+OwnedOperator<T> inverse_in_lower_precision(const LinearOperator<T>& matrix,
+                                            const MakeInverse<LowerPrecision<T>>& make) {
+  if constexpr (std::is_same_v<T, LowerPrecision<T>>) {
+    return make(matrix);
+  } else {
+    return std::make_unique<LowerInverse<T>>(*as_sparse(matrix), make);
+  }
+}
+
+#define INSTANTIATE(T)                                                             \
+  template LinearOperator<T> converting(const LinearOperator<LowerPrecision<T>>&); \
+  template OwnedOperator<T> inverse_in_lower_precision(const LinearOperator<T>&,   \
+                                                       const MakeInverse<LowerPrecision<T>>&);
+WEFT_EACH_VALUE(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace weft::detail

@@ -1,0 +1,99 @@
+#pragma once
+
+// The methods and the preconditioners by name, with all that other code needs to know of each.
+
+#include "solvers/direct/factoring.hpp"
+#include "solvers/operators/operator.hpp"
+#include "weft/solvers/catalog.hpp"
+
+namespace weft::detail {
+
+/// What the options say in the place of a name, to leave the choice to the solver.
+inline constexpr std::string_view automatic = "auto";
+
+struct MethodTraits {
+  MethodInfo info;
+  /// That it keeps for each right-hand side: some, and some for each iteration up to a restart.
+  int vectors = 0;
+  int vectors_per_restart = 0;
+  /// It needs no symmetry, and so can work on weighted equations.
+  bool takes_weights = false;
+  /// It keeps its residual up to date, and can go on to a lower target once it has reached one.
+  bool can_resume = false;
+  /// It lowers the error even while the residual rises somewhat.
+  bool lowers_error = false;
+  bool needs_definite_preconditioner = false;
+};
+
+struct PreconditionerTraits {
+  PreconditionerInfo info;
+  /// The iterations in which the residual must fall tenfold, where there is something else to try.
+  int patience = 1000;
+  /// Applying it multiplies by the matrix, and so would see new values at once.
+  bool reads_matrix = false;
+  /// It needs whole rows on one device. Across ranks it is applied to each rank's own block.
+  bool is_serial = false;
+  /// It only hands each rank's own block to the `local_solver`.
+  bool uses_local_solver = false;
+  /// The one that is made from Aᴴ is its adjoint.
+  bool commutes_with_adjoint = true;
+};
+
+/// Each throws, listing the names, where the table has no such row.
+const MethodTraits& method_named(std::string_view name);
+const PreconditionerTraits& preconditioner_named(std::string_view name);
+const PreconditionerTraits& local_solver_named(std::string_view name);
+
+const PreconditionerTraits& no_preconditioner();
+const PreconditionerTraits& inner_solver();
+/// The one that the options name, or imply by `inner`. Null where they leave it to the solver.
+const PreconditionerTraits* preconditioner_in(const SolverOptions& options);
+/// That which does the work of a preconditioner: itself, or its local solver.
+const PreconditionerTraits& acting_part(const PreconditionerTraits& traits,
+                                        const SolverOptions& options);
+
+/// Those of a user's own. They are in no table.
+inline constexpr MethodTraits custom_method{{"custom"}};
+inline constexpr PreconditionerTraits custom_preconditioner{{.name = "custom", .varies = true}};
+
+template <class T>
+class Cycle;
+template <class T>
+class Method;
+
+/// What a method is made with. The options outlive it.
+struct MethodRequest {
+  const SolverOptions& options;
+  Factoring factoring = Factoring::lu;
+  /// A direct method throws Error(unsupported) where its factors would take more.
+  double most_operations = HUGE_VAL;
+};
+
+template <class T>
+using MethodFactory = std::unique_ptr<Method<T>>(Cycle<T>& cycle, const MethodRequest& request);
+
+template <class T>
+MethodFactory<T>& factory_of(const MethodTraits& traits);
+
+/// What a preconditioner is made with. It keeps no reference to the options.
+struct PreconditionerRequest {
+  /// `auto` divides by a diagonal only where its zeros are those of empty rows.
+  [[nodiscard]] bool skips_empty_rows() const { return options.preconditioner == automatic; }
+
+  const SolverOptions& options;
+  /// Even for an indefinite matrix.
+  bool must_be_definite = false;
+};
+
+/// The matrix is one that the row's properties allow.
+template <class T>
+using PreconditionerFactory = OwnedOperator<T>(const LinearOperator<T>& matrix,
+                                               const PreconditionerRequest& request);
+
+template <class T>
+PreconditionerFactory<T>& factory_of(const PreconditionerTraits& traits);
+
+/// As check_options, for a matrix with these rows. Collective.
+void require_valid(const SolverOptions& options, const Blocks& rows);
+
+}  // namespace weft::detail
