@@ -1,15 +1,15 @@
 #pragma once
 
-// The types for which the library holds its sparse algorithms. `each` is a macro.
+// The types for which the library holds its algorithms. `each` is a macro.
 
-#include <complex>
 #include <cstdint>
+
+#include "weft/backend/value_types.hpp"
 
 #define WEFT_EACH_INDEX(each) each(std::int32_t) each(std::int64_t)
 
-#define WEFT_EACH_VALUE(each) each(float) each(double) each(std::complex<double>)
+#define WEFT_EXPAND_VALUE(T, each) each(T)
+#define WEFT_EACH_VALUE(each) WEFT_VALUE_TYPES(WEFT_EXPAND_VALUE, each)
 
-#define WEFT_EACH_MATRIX(each)                                                   \
-  each(float, std::int32_t) each(float, std::int64_t) each(double, std::int32_t) \
-      each(double, std::int64_t) each(std::complex<double>, std::int32_t)        \
-          each(std::complex<double>, std::int64_t)
+#define WEFT_EACH_MATRIX(each) \
+  WEFT_VALUE_TYPES(each, std::int32_t) WEFT_VALUE_TYPES(each, std::int64_t)

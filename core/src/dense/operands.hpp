@@ -10,11 +10,6 @@
 
 namespace weft::detail {
 
-template <class T>
-inline constexpr std::uint16_t abi_value_type = is_complex<T>              ? WEFT_COMPLEX_DOUBLE
-                                                : std::is_same_v<T, float> ? WEFT_FLOAT
-                                                                           : WEFT_DOUBLE;
-
 /// The value, with its imaginary part times a sign.
 constexpr auto with_imaginary_sign(auto value, [[maybe_unused]] auto sign) {
   if constexpr (Complex<decltype(value)>) {

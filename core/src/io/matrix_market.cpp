@@ -21,7 +21,7 @@ void write_value(detail::OutputFile& file, T value, std::int64_t row, std::int64
                                                  ", counting from 1, is not finite");
   }
   file << double{std::real(value)};
-  if constexpr (detail::is_complex<T>) file << " " << value.imag();
+  if constexpr (detail::is_complex<T>) file << " " << double{value.imag()};
   file << "\n";
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/matrix_market_parser.hpp"
+#include "weft/dense/value_types.hpp"
 #include "weft/io/read_options.hpp"
 
 namespace weft::detail {
@@ -29,14 +30,18 @@ inline std::string file_position(std::int64_t row, std::int64_t col) {
 
 template <class T>
 T value_of(const MatrixEntry& entry, const MatrixMarketParser& parser) {
-  if constexpr (std::is_floating_point_v<T>) {
-    const auto value = static_cast<T>(entry.real);
+  const auto narrowed = [&](double part) {
+    const auto value = static_cast<RealOf<T>>(part);
     if (std::isinf(value)) {
-      parser.fail(parser.line(), "value is out of range for float (read the file as double)");
+      parser.fail(parser.line(), std::string("value is out of range for float (read the file as ") +
+                                     (is_complex<T> ? "std::complex<double>)" : "double)"));
     }
     return value;
+  };
+  if constexpr (is_complex<T>) {
+    return {narrowed(entry.real), narrowed(entry.imaginary)};
   } else {
-    return {entry.real, entry.imaginary};
+    return narrowed(entry.real);
   }
 }
 

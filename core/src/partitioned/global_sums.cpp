@@ -1,5 +1,7 @@
 #include "partitioned/global_sums.hpp"
 
+#include <algorithm>
+
 #include "dense/instantiate.hpp"
 
 namespace weft::detail {
@@ -7,13 +9,15 @@ namespace weft::detail {
 template <class T>
 void sum_over_ranks(const Communicator& communicator, std::span<T> values) {
   if (communicator.size() == 1) return;
-  if constexpr (std::is_same_v<T, float>) {
-    std::vector<double> wide(values.begin(), values.end());
-    communicator.sum(wide);
-    for (std::size_t k = 0; k < wide.size(); ++k) values[k] = static_cast<float>(wide[k]);
+  using Wide = HighestPrecision<T>;
+  if constexpr (std::is_same_v<T, Wide>) {
+    // A complex number lies in memory as an array of its two parts.
+    auto* const parts = reinterpret_cast<RealOf<T>*>(values.data());
+    communicator.sum({parts, values.size_bytes() / sizeof(RealOf<T>)});
   } else {
-    communicator.sum(
-        {reinterpret_cast<double*>(values.data()), values.size_bytes() / sizeof(double)});
+    std::vector<Wide> wide(values.begin(), values.end());
+    sum_over_ranks(communicator, std::span(wide));
+    std::ranges::transform(wide, values.begin(), [](Wide sum) { return static_cast<T>(sum); });
   }
 }
 

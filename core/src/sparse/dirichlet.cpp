@@ -47,7 +47,7 @@ struct detail::DirichletMemory {
   }
 
   WorkMutex mutex;
-  std::tuple<Typed<float>, Typed<double>, Typed<std::complex<double>>> typed;
+  OfEachValue<std::tuple, Typed> typed;
 };
 
 namespace {

@@ -44,11 +44,11 @@ constexpr auto lift_row = [](auto row, auto pattern, auto original, auto diagona
   lifted[row] = result;
 };
 
+template <class T>
+using SharedLifting = std::shared_ptr<Lifting<T>>;
+
 /// The liftings of the right-hand sides in one allocation, by their offsets.
-using Liftings =
-    std::map<std::int64_t,
-             std::variant<std::shared_ptr<Lifting<float>>, std::shared_ptr<Lifting<double>>,
-                          std::shared_ptr<Lifting<std::complex<double>>>>>;
+using Liftings = std::map<std::int64_t, OfEachValue<std::variant, SharedLifting>>;
 
 // Threads may lift the columns of one array. A fork waits for it, so no device is used under it.
 DataMutex& liftings_mutex() {

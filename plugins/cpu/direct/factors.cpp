@@ -9,14 +9,15 @@
 #include "direct/analysis.hpp"
 #include "direct/scaling.hpp"
 #include "memory.hpp"
+#include "weft/backend/value_types.hpp"
 #include "weft/error.hpp"
 
 namespace weft::cpu {
 namespace {
 
-/// Floats are factored as doubles, which spares a third copy of Eigen's code.
+/// Single precision is factored in double, which spares two more copies of Eigen's code.
 template <class T>
-using Wide = std::conditional_t<std::is_same_v<T, float>, double, T>;
+using Wide = typename backend::ValueTraits<T>::Highest;
 
 template <class T>
 class HostFactors final : public weft_factors {
@@ -136,15 +137,6 @@ weft_analysis offer(Analysis analysis, weft_address values, Position stride = 0)
           .operations = fill.operations};
 }
 
-// Calls `work` with a value of the type, or declines.
-template <class Work>
-weft_analysis for_value_type(std::uint16_t type, Work work) {
-  if (type == WEFT_FLOAT) return work(float{});
-  if (type == WEFT_DOUBLE) return work(double{});
-  if (type == WEFT_COMPLEX_DOUBLE) return work(std::complex<double>{});
-  return {};
-}
-
 template <class Index>
 Pattern widened_pattern(const weft_csr& matrix) {
   const Index* offsets = pointer_to<Index>(matrix.row_offsets);
@@ -158,11 +150,11 @@ weft_analysis analyze(const weft_csr& matrix, std::uint32_t kind) {
   if (kind != WEFT_LU && kind != WEFT_CHOLESKY) return {};
   const Pattern rows = matrix.index_bytes == 4 ? widened_pattern<std::int32_t>(matrix)
                                                : widened_pattern<std::int64_t>(matrix);
-  return for_value_type(matrix.value_type, [&]<class T>(T /*type*/) {
+  return backend::visit_value_type(matrix.value_type, [&]<class T>(T /*type*/) {
     if (kind == WEFT_CHOLESKY) return offer<T>(analyze_cholesky(rows), matrix.values);
     const T* values = pointer_to<T>(matrix.values);
     std::vector<double> magnitudes(matrix.entries);
-    for (double& magnitude : magnitudes) magnitude = std::abs(*values++);
+    for (double& magnitude : magnitudes) magnitude = std::abs(Wide<T>(*values++));
     return offer<T>(analyze_lu(rows, magnitudes), matrix.values);
   });
 }
@@ -175,7 +167,7 @@ weft_analysis analyze(const weft_dense& matrix, std::uint32_t kind) {
                     .positions = std::vector<Position>(matrix.rows),
                     .columns = {std::vector<Position>(matrix.rows + 1), {}}};
   std::iota(analysis.positions.begin(), analysis.positions.end(), 0);
-  return for_value_type(matrix.value_type, [&]<class T>(T /*type*/) {
+  return backend::visit_value_type(matrix.value_type, [&]<class T>(T /*type*/) {
     return offer<T>(std::move(analysis), matrix.values, matrix.leading_dimension);
   });
 }

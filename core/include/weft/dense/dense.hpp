@@ -9,8 +9,7 @@ namespace weft {
 /// It can be moved or cloned but not copied. A kernel has `rows()`, `cols()` and `matrix(i, j)`.
 template <class T>
 class Dense {
-  static_assert(detail::MatrixValue<T>,
-                "Weft: a matrix holds float, double or std::complex<double>");
+  static_assert(detail::check_matrix_value<T>());
 
  public:
   using value_type = T;

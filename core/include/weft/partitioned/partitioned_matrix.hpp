@@ -30,8 +30,7 @@ struct HostMatrix;
 /// is collective.
 template <class T>
 class WEFT_API PartitionedMatrix {
-  static_assert(detail::MatrixValue<T>,
-                "Weft: a matrix holds float, double or std::complex<double>");
+  static_assert(detail::check_matrix_value<T>());
 
  public:
   using value_type = T;

@@ -35,8 +35,7 @@ struct ApplyToEntry {
 
 /// The values of a broadcast whose function gives an R, and whose first matrix holds T.
 template <class R, class T>
-using BroadcastValue = std::conditional_t<is_complex<R>, std::complex<double>,
-                                          std::conditional_t<std::is_integral_v<R>, RealOf<T>, R>>;
+using BroadcastValue = std::conditional_t<std::is_integral_v<R>, RealOf<T>, R>;
 
 template <class X, class... Rest>
 const auto& first_matrix(const X& x, const Rest&... rest) {

@@ -32,8 +32,7 @@ struct NativeCsr {
 /// In a kernel it has the functions from `rows` to `values`, and also `row(i)` and `find(i, j)`.
 template <class T, class Index = std::int32_t>
 class WEFT_API Csr {
-  static_assert(detail::MatrixValue<T>,
-                "Weft: a matrix holds float, double or std::complex<double>");
+  static_assert(detail::check_matrix_value<T>());
 
  public:
   using value_type = T;

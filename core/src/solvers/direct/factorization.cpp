@@ -1,6 +1,5 @@
 #include "solvers/direct/factorization.hpp"
 
-#include <complex>
 #include <string>
 
 #include "runtime/allocation.hpp"

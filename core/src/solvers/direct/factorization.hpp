@@ -23,8 +23,7 @@ struct FactorCost {
 class Factors;
 
 /// The factors of a square matrix, from its device's plugin or else from the host's. It works on
-/// the device's default stream, for one thread at a time. T is float, double or
-/// std::complex<double>.
+/// the device's default stream, for one thread at a time.
 template <class T>
 class WEFT_API Factorization {
  public:
