@@ -29,6 +29,7 @@ class Weft(ConanFile):  # type: ignore[misc]
         "highway/[>=1.0.3 <2]",
         "nlohmann_json/[>=3.11 <4]",
         "spdlog/[>=1.10 <2]",
+        "fmt/[>=9 <13]",  # After spdlog, whose recipe pins a version of it.
         "tomlplusplus/[>=3.3 <4]",
         "zlib/[>=1.2.13 <2]",
     )

@@ -7,6 +7,8 @@ target_include_directories(weft_base PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SO
 target_include_directories(weft_base PRIVATE src)
 target_link_libraries(weft_base PUBLIC ${CMAKE_DL_LIBS})
 
+find_package(fmt REQUIRED)
+
 add_library(weft_core SHARED)
 add_library(weft::core ALIAS weft_core)
 set_target_properties(weft_core PROPERTIES EXPORT_NAME core VERSION ${PROJECT_VERSION} SOVERSION 1)
@@ -15,7 +17,7 @@ target_include_directories(weft_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
-target_link_libraries(weft_core PRIVATE weft_base Threads::Threads)
+target_link_libraries(weft_core PRIVATE weft_base fmt::fmt Threads::Threads)
 # Plugins, their threads and the exit handler outlive a dlclose of whatever loaded the library.
 target_link_options(weft_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 

@@ -1,6 +1,7 @@
 # The libFuzzer targets. The ordinary build only compiles them. fuzz_test.sh makes a build of its own
 # with clang, in which each program takes just the sources that it tests.
 
+find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -19,7 +20,7 @@ foreach(name matrix_market ir cache_entry)
     list(TRANSFORM ${name}_sources PREPEND ${core}/)
     add_executable(fuzz_${name} ${${name}_sources})
     target_compile_definitions(fuzz_${name} PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_${name} spdlog::spdlog ZLIB::ZLIB)
+    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_${name} fmt::fmt spdlog::spdlog ZLIB::ZLIB)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   endif()
 
