@@ -3,7 +3,7 @@
 // Each area is one file. To add one, declare it here, and list it in conformance.cpp and
 // CMakeLists.txt. Expected values come from plain C++, never from Weft's own types.
 
-#include "conformance.hpp"
+#include "check.hpp"
 #include "samples.hpp"
 #include "trial.hpp"
 

@@ -1,4 +1,4 @@
-#include "conformance.hpp"
+#include "weft/conformance.hpp"
 
 #include "areas.hpp"
 #include "runtime/device_state.hpp"
@@ -18,30 +18,35 @@ void require_capabilities(const Check& check, const Device& device) {
   if ((check.traits & needs_fp64) != 0 && !device.fp64()) {
     throw Unsupported("the device has no double precision");
   }
-  if ((check.traits & needs_atomic64) != 0 && !device.weft_state().has(WEFT_DEVICE_ATOMIC64)) {
+  const bool has_atomic64 = (detail::description_of(device).flags & WEFT_DEVICE_ATOMIC64) != 0;
+  if ((check.traits & needs_atomic64) != 0 && !has_atomic64) {
     throw Unsupported("the device has no 64-bit atomics");
   }
 }
 
+Check check_named(std::string_view name) {
+  for (const auto area : areas) {
+    for (const Check& check : area()) {
+      if (check.name == name) return check;
+    }
+  }
+  throw Error(ErrorCode::invalid_argument, "no check is named '" + std::string(name) +
+                                               "' (weft::conformance::check_names lists them)");
+}
+
 }  // namespace
 
-const weft_device_info& Trial::limits() const { return device_.weft_state().info; }
+const weft_device_info& Trial::limits() const { return detail::description_of(device_); }
 
-Checks select_checks(std::string_view text, bool quick) {
-  Checks chosen;
-  bool matched = false;
+std::vector<std::string> check_names(std::string_view text, bool quick) {
+  std::vector<std::string> names;
   for (const auto area : areas) {
     for (const Check& check : area()) {
       if (std::string_view(check.name).find(text) == std::string_view::npos) continue;
-      matched = true;
-      if (!quick || (check.traits & large) == 0) chosen.push_back(check);
+      if (!quick || (check.traits & large) == 0) names.emplace_back(check.name);
     }
   }
-  if (!chosen.empty()) return chosen;
-  const std::string quoted = '\'' + std::string(text) + '\'';
-  throw Error(ErrorCode::invalid_argument,
-              matched ? "only large checks have " + quoted + " in their name (leave out --quick)"
-                      : "no check has " + quoted + " in its name (try an area, such as 'memory')");
+  return names;
 }
 
 const char* to_string(Outcome outcome) {
@@ -49,7 +54,8 @@ const char* to_string(Outcome outcome) {
   return names[static_cast<int>(outcome)];
 }
 
-Result run(const Check& check, Device device) {
+Result run(std::string_view name, Device device) {
+  const Check check = check_named(name);
   const DeviceScope scope(device);
   Trial trial(device);
   try {

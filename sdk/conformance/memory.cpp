@@ -4,9 +4,9 @@
 #include <span>
 
 #include "areas.hpp"
-#include "runtime/plugin_control.hpp"
 #include "weft/backend/abi.h"
 #include "weft/parallel/transfer.hpp"
+#include "weft/runtime/backends.hpp"
 
 namespace weft::conformance {
 namespace {
@@ -149,7 +149,7 @@ void check_impossible_allocation(Trial& trial) {
 }
 
 void check_between_devices(Trial& trial) {
-  const std::vector<Device> all = detail::probe_plugin(trial.device().backend()).devices;
+  const std::vector<Device> all = backend_status(trial.device().backend()).devices;
   const auto other = std::ranges::find_if(all, [&](Device d) { return d != trial.device(); });
   if (other == all.end()) throw Unsupported("the backend has one device");
   const Bytes bytes = noise<Byte>(usual_size + 5, 1);

@@ -1,6 +1,7 @@
 # Each code block of the manual, as it stands there, with the names around it that it takes for granted.
 
 weft_test_program(docs SOURCES kernels.cpp sparse.cpp LIBRARIES weft::core weft_conformance)
+target_include_directories(test_docs PRIVATE ${PROJECT_SOURCE_DIR}/sdk)
 target_include_directories(test_docs SYSTEM PRIVATE ${WEFT_DOCS_BLOCKS})
 weft_device_test(docs COMMAND test_docs --test-suite=any_device ON cpu)
 weft_device_test(docs.print COMMAND test_docs --test-suite=print ON cpu)

@@ -3,6 +3,7 @@
 
 #include "conformance/areas.hpp"
 #include "support/support.hpp"
+#include "weft/conformance.hpp"
 
 namespace weft::conformance {
 #include "conformance_1.cpp"
@@ -66,6 +67,11 @@ TEST_CASE("devices.md: streams") {
   CHECK(seconds >= 0);
 }
 
+TEST_CASE("devices.md: borrowing with an owner") {
+#include "devices_3.cpp"
+  CHECK(weft::sum(x) == 1000);
+}
+
 // CMakeLists.txt checks what it prints.
 TEST_CASE("debugging.md" * doctest::test_suite("print")) {
   auto numbers = weft::full(5, 1.5);
@@ -80,6 +86,13 @@ TEST_CASE("conformance.md") {
   weft::conformance::Trial trial(weft::default_device());
   weft::conformance::example_checks().at(0).run(trial);
   CHECK(trial.failures().empty());
+#include "conformance_2.cpp"
+  CHECK(failures == 0);
+  CHECK(weft::conformance::check_names("memory.large_read").size() == 1);
+  CHECK(weft::conformance::check_names("memory.large_read", true).empty());
+  CHECK_CONTAINS(
+      weft::test::error_of([] { weft::conformance::run("memory", weft::default_device()); }),
+      "no check is named 'memory'");
 }
 
 TEST_SUITE_END();

@@ -49,6 +49,14 @@ TEST_CASE_FIXTURE(Files, "matrix-files.md") {
 #include "matrix-files_2.cpp"
     CHECK(A.nnz() == 4);
   }
+  SUBCASE("the header first") {
+#include "matrix-files_3.cpp"
+    CHECK(weft::to_host(A.values()) == Vector{4, -1, -1, 3});
+  }
+  SUBCASE("bytes from elsewhere") {
+#include "matrix-files_4.cpp"
+    CHECK(b.values == Vector{2, 5});
+  }
 }
 
 TEST_CASE_FIXTURE(Files, "sparse.md: products and kernels") {

@@ -9,7 +9,7 @@ set(core ${PROJECT_SOURCE_DIR}/core/src)
 set(matrix_market_sources io/host_matrix.cpp io/host_memory.cpp io/line_reader.cpp io/numbers.cpp
                           io/matrix_market_header.cpp io/matrix_market_parser.cpp)
 set(cache_entry_sources runtime/disk_cache.cpp runtime/environment.cpp runtime/log.cpp
-                        runtime/fork.cpp runtime/replace_file.cpp)
+                        runtime/fork.cpp runtime/printable.cpp runtime/replace_file.cpp)
 
 foreach(name matrix_market ir cache_entry)
   add_library(weft_fuzz_${name} OBJECT ${name}.cpp entry.cpp)

@@ -11,7 +11,7 @@ namespace {
 
 using detail::MatrixMarketParser;
 
-class TextSource final : public detail::ByteSource {
+class TextSource final : public ByteSource {
  public:
   TextSource(std::string_view text, std::size_t piece)
       : rest_(text), bound_(std::ssize(text)), piece_(piece) {}
@@ -36,7 +36,7 @@ MatrixMarketParser parser_of(std::string_view text, std::size_t piece = SIZE_MAX
 }
 
 template <class T, class Index>
-void check_structure(const detail::HostMatrix<T, Index>& matrix) {
+void check_structure(const HostCsr<T, Index>& matrix) {
   const auto& offsets = matrix.row_offsets;
   require(std::ssize(offsets) == matrix.rows + 1 && offsets.front() == 0 &&
               offsets.back() == std::ssize(matrix.columns) && std::ranges::is_sorted(offsets) &&
@@ -56,7 +56,7 @@ void check_structure(const detail::HostMatrix<T, Index>& matrix) {
 template <class T, class Index>
 void check_matrix(std::string_view text) {
   MatrixMarketParser whole = parser_of(text);
-  const auto matrix = detail::read_host_matrix<T, Index>(whole);
+  const auto matrix = detail::read_host_csr<T, Index>(whole);
   check_structure(matrix);
   try {
     MatrixMarketParser in_pieces = parser_of(text, 1 + text.size() % 7);
@@ -66,7 +66,7 @@ void check_matrix(std::string_view text) {
         expected[matrix.columns[k] * matrix.rows + row] = matrix.values[k];
       }
     }
-    require(detail::read_host_dense<T>(in_pieces) == expected, "the dense reader agrees");
+    require(detail::read_host_dense<T>(in_pieces).values == expected, "the dense reader agrees");
   } catch (const Error& error) {
     require(false, error.what());
   }
@@ -74,13 +74,13 @@ void check_matrix(std::string_view text) {
 
 // A large shape is valid, and only slow.
 void check_entries(MatrixMarketParser& parser) {
-  const detail::MatrixHeader& header = parser.header();
+  const MatrixMarketHeader& header = parser.header();
   std::int64_t count = 0;
   for (detail::MatrixEntry entry; parser.next(entry); ++count) {
     require(entry.row >= 0 && entry.row < header.rows && entry.col >= 0 && entry.col < header.cols,
             "an entry is inside the matrix");
   }
-  require(count == header.listed, "the header counts the entries");
+  require(count == header.entries_declared, "the header counts the entries");
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ function(weft_install_test step)
 endfunction()
 
 weft_install_test(set_up FIXTURES_SETUP install)
-foreach(step core_alone find_package pkg_config archives template plain_c)
+foreach(step core_alone find_package pkg_config archives template plain_c cli_rebuilt)
   weft_install_test(${step} FIXTURES_REQUIRED install)
 endforeach()
 

@@ -28,10 +28,10 @@ expect_missing() {
     fail "expected an error that names $1 and the plugin folder, but got $status: $output"
 }
 
-# build_project SOURCES FOLDER
+# build_project SOURCES FOLDER [OPTION...]
 build_project() {
   rm -rf "$2"
-  "$CMAKE" -S "$1" -B "$2" -DCMAKE_PREFIX_PATH="$prefix"
+  "$CMAKE" -S "$1" -B "$2" -DCMAKE_PREFIX_PATH="$prefix" "${@:3}"
   "$CMAKE" --build "$2"
 }
 
@@ -134,6 +134,19 @@ plain_c() {
   "$CC" -std=c11 -shared -fPIC -I"$prefix/$INCLUDE_DIR" "$here/../backend/minimal_plugin.c" \
     -o "$plugins/libweft_minimal.so"
   expect_working_plugin minimal
+}
+
+# The sources are copied, so that no relative path can reach the rest of the tree.
+cli_rebuilt() {
+  local weft="$WORK/cli build/weft" report
+  rm -rf "$WORK/cli sources"
+  cp -r "$here/../../tools/cli" "$WORK/cli sources"
+  build_project "$WORK/cli sources" "$WORK/cli build" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+  [[ $(ldd "$weft") == *"$prefix/$LIB_DIR/libweft_core.so"* ]] || fail "another core is linked"
+  "$weft" multiply poisson2d:3 poisson2d:3 -o "$WORK/square.mtx.gz"
+  report=$("$weft" solve "$WORK/square.mtx.gz" --json)
+  [[ $report == *'"converged": true'* ]] || fail "expected a solution: $report"
+  "$weft" conformance --only memory.fill
 }
 
 # As a site would, for its own MPI: the install loses that part, and gets it back from core/mpi alone.

@@ -2,21 +2,19 @@
 
 #include <string>
 
-#include "io/host_matrix.hpp"
 #include "support/support.hpp"
+#include "weft/io/matrix_market.hpp"
 
 namespace weft::test {
 
 template <class T = double, class Index = std::int32_t>
-detail::HostMatrix<T, Index> read_on_host(const std::string& path,
-                                          const ReadOptions& options = {}) {
-  detail::MatrixMarketParser parser(detail::open_file(path));
-  return detail::read_host_matrix<T, Index>(parser, options);
+HostCsr<T, Index> read_on_host(const std::string& path, const ReadOptions& options = {}) {
+  return MatrixMarketReader(path).read_csr<T, Index>(options);
 }
 
 /// Reads the text as the file a.mtx.
 template <class T = double, class Index = std::int32_t>
-detail::HostMatrix<T, Index> read_text(const std::string& text, const ReadOptions& options = {}) {
+HostCsr<T, Index> read_text(const std::string& text, const ReadOptions& options = {}) {
   const ScratchFolder folder;
   return read_on_host<T, Index>(folder.write("a.mtx", text), options);
 }

@@ -14,7 +14,7 @@ using Complex = std::complex<double>;
 
 // Row after row.
 template <class T, class Index>
-std::vector<T> dense_of(const detail::HostMatrix<T, Index>& matrix) {
+std::vector<T> dense_of(const HostCsr<T, Index>& matrix) {
   std::vector<T> dense(matrix.rows * matrix.cols);
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
     for (Index k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k) {

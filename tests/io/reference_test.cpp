@@ -9,7 +9,7 @@ namespace weft::test {
 namespace {
 
 template <class T, class Index>
-void check_against(const detail::HostMatrix<T, Index>& matrix, const Record& expected) {
+void check_against(const HostCsr<T, Index>& matrix, const Record& expected) {
   CHECK(matrix.rows == std::stoll(expected.at("rows")));
   CHECK(matrix.cols == std::stoll(expected.at("cols")));
   CHECK(std::ssize(matrix.values) == std::stoll(expected.at("entries")));

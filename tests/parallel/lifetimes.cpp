@@ -1,4 +1,4 @@
-// Views of temporaries, and objects that were moved from.
+// Views of temporaries, borrowed memory, and objects that were moved from.
 
 #include <weft/weft.hpp>
 
@@ -56,6 +56,47 @@ TEST_CASE("a view of a temporary keeps its memory") {
   const auto square = twos().view().reshape({2, 2});
   CHECK(weft::counters().live_allocations == before + 1);
   CHECK(square.extent(1) == 2);
+}
+
+TEST_CASE("borrowed memory keeps its owner for as long as anything holds it") {
+  const auto memory = twos();
+  auto owner = std::make_shared<int>();
+  const std::weak_ptr<int> watch = owner;
+  weft::View<double> view =
+      weft::borrow<double>(memory.device(), memory.native_handle(), 4, std::move(owner));
+  CHECK(!watch.expired());
+  view = weft::View<double>();
+  CHECK(watch.expired());
+
+  const auto refused = std::make_shared<int>();
+  CHECK_CONTAINS(error_of([&] { weft::borrow<double>(memory.device(), nullptr, 4, refused); }),
+                 "null pointer");
+  CHECK(refused.use_count() == 1);
+}
+
+TEST_CASE("an owner is released only after the work that is queued on its memory") {
+  // No stream that works on the borrowed array is ordered before a read on `home`.
+  const weft::Stream home;
+  const weft::Stream side;
+  const auto memory = weft::zeros<float>(home, 1);
+  home.synchronize();
+  std::vector<float> at_release = {-1};
+  // It holds no pointer, as where a deleter alone frees a handle.
+  std::shared_ptr<void> owner(nullptr, [&](void*) { weft::copy(home, memory, at_release); });
+
+  // Far longer than the host takes to drop the array, and still counted exactly in a float.
+  constexpr int steps = 1 << 24;
+  const auto count_up = [](auto i, auto n, auto y) {
+    auto total = weft::var(i, 0.0F);
+    for ([[maybe_unused]] auto k : weft::range(n)) total += 1.0F;
+    y[i] = total;
+  };
+  {
+    auto borrowed =
+        weft::borrow<float>(memory.device(), memory.native_handle(), 1, std::move(owner));
+    weft::parallel_for(side, 1, count_up, steps, borrowed);
+  }
+  CHECK(at_release[0] == steps);
 }
 
 TEST_CASE("a stream, an event or an array that was moved from is refused") {

@@ -60,6 +60,28 @@ TEST_CASE_TEMPLATE("triplets of any rank assemble, refill and multiply" *
   });
 }
 
+TEST_CASE("a host matrix is checked, sorted and dealt out") {
+  on_ranks({1, 3}, [](const Communicator& ranks) {
+    // [[1, 0, 5], [0, 0, 0], [0, 4, 0]], with the 5 in two parts.
+    HostCsr<double> whole{3, 3, {0, 3, 3, 4}, {2, 0, 2, 1}, {2, 1, 3, 4}};
+    Problem<double> same{3};
+    same.add(0, 0, 1);
+    same.add(0, 2, 5);
+    same.add(2, 1, 4);
+    const auto partition =
+        Partition::has_metis() ? Partition::metis(ranks, whole) : Partition::uniform(ranks, 3);
+    const auto a = ranks.rank() == 0 ? PartitionedMatrix<double>::distribute(partition, whole)
+                                     : PartitionedMatrix<double>::distribute(partition, {});
+    CHECK(a.global_nnz() == 3);
+    check_product(a, same);
+
+    whole.columns.back() = 3;
+    CHECK_CONTAINS(error_of([&] { PartitionedMatrix<double>::distribute(partition, whole); }),
+                   "row 2 has column 3");
+    CHECK_CONTAINS(error_of([&] { Partition::metis(ranks, whole); }), "row 2 has column 3");
+  });
+}
+
 TEST_CASE("tridiag(-1, 2, -1) of size 3 times ones, also with more ranks than rows") {
   on_ranks({1, 8}, [](const Communicator& ranks) {
     const auto partition = Partition::uniform(ranks, 3);

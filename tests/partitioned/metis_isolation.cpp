@@ -19,7 +19,7 @@ void count_signal(int /*signal*/, siginfo_t* info, void* /*context*/) {
 
 struct WithMetis {
   WithMetis() {
-    if (!Partition::weft_has_metis()) skip("Weft was built without METIS");
+    if (!Partition::has_metis()) skip("Weft was built without METIS");
     struct sigaction action{};
     action.sa_sigaction = count_signal;
     action.sa_flags = SA_SIGINFO | SA_RESTART;

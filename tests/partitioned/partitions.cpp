@@ -79,7 +79,7 @@ TEST_CASE("a wrong partition is refused on all ranks, with its cause") {
 }
 
 TEST_CASE("METIS cuts a shuffled grid about as well as planes cut the plain one") {
-  if (!Partition::weft_has_metis()) {
+  if (!Partition::has_metis()) {
     CHECK_CONTAINS(error_of([] { Partition::metis(Communicator(), Csr<double>()); }),
                    "without METIS");
     return;

@@ -20,11 +20,12 @@ class Machine {
     }
   }
 
-  [[nodiscard]] Outcome choose(std::vector<std::string> environment = {}) const {
+  [[nodiscard]] Outcome choose(std::vector<std::string> environment = {},
+                               const char* scenario = "default") const {
     environment.insert(environment.begin(),
                        {"WEFT_BACKEND", "XDG_CONFIG_HOME=" + (root.path() / "config").string(),
                         "WEFT_PLUGIN_PATH=:" + (root.path() / "plugins").string()});
-    return weft::test::run({SCENARIOS, "default"}, environment, root.path() / "project");
+    return weft::test::run({SCENARIOS, scenario}, environment, root.path() / "project");
   }
 
   ScratchFolder root;
@@ -41,6 +42,20 @@ TEST_CASE("the first choice that is set wins") {
   CHECK(machine.choose().out == "project:0 set by weft.toml in the working directory\n");
   CHECK(machine.choose({"WEFT_BACKEND=environment"}).out == "environment:0 set by WEFT_BACKEND\n");
   CHECK_CONTAINS(machine.choose({"WEFT_BACKEND="}).out, "project:0");
+}
+
+TEST_CASE("a program can tell what chose the default") {
+  using weft::DeviceOrigin;
+  const Machine machine;
+  const auto origin = [&](const std::vector<std::string>& environment = {}) {
+    return static_cast<DeviceOrigin>(std::stoi(machine.choose(environment, "origin").out));
+  };
+  CHECK(origin() == DeviceOrigin::probing);
+  machine.root.write("config/weft/weft.toml", "backend = 'preference'\n");
+  CHECK(origin() == DeviceOrigin::preference);
+  machine.root.write("project/weft.toml", "backend = 'project'\n");
+  CHECK(origin() == DeviceOrigin::project_file);
+  CHECK(origin({"WEFT_BACKEND=environment"}) == DeviceOrigin::environment);
 }
 
 TEST_CASE("weft.toml is read as people save it") {
@@ -97,6 +112,7 @@ TEST_CASE("a DeviceScope holds for its thread and its lifetime") {
     const weft::DeviceScope scope(weft::device("cpu"));
     CHECK(weft::zeros<int>(1).device().id() == "cpu:0");
     CHECK(weft::default_device_reason() == "set by the program");
+    CHECK(weft::default_device_origin() == weft::DeviceOrigin::scope);
     std::thread([&] {
       CHECK(weft::default_device() == outer);
       CHECK(weft::default_device_reason() == reason);

@@ -142,6 +142,8 @@ int main(int argc, char** argv) try {
   if (scenario == "default") {
     std::printf("%s %s\n", weft::default_device().id().c_str(),
                 weft::default_device_reason().c_str());
+  } else if (scenario == "origin") {
+    std::printf("%d\n", static_cast<int>(weft::default_device_origin()));
   } else if (scenario == "compute") {
     compute();
   } else if (scenario == "compute-with-handlers") {

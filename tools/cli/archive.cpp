@@ -3,15 +3,16 @@
 #ifndef WEFT_HAVE_LIBARCHIVE
 
 // The parser then refuses an archive, and says to extract it.
-std::unique_ptr<weft::detail::ByteSource> weft::cli::open_file_or_member(
-    const std::string& path, const std::string& /*ending*/) {
-  return detail::open_file(path);
+std::unique_ptr<weft::ByteSource> weft::cli::open_file_or_member(const std::string& path,
+                                                                 const std::string& /*ending*/) {
+  return ByteSource::open(path);
 }
 
 #else
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <filesystem>
@@ -25,10 +26,10 @@ namespace {
 
 // Reads the member at which it stands. The bytes come through zlib, which unlike libarchive
 // verifies gzip's checksum.
-class TarReader final : public detail::ByteSource {
+class TarReader final : public ByteSource {
  public:
   explicit TarReader(const std::string& path)
-      : file_(detail::open_file(path)), archive_(archive_read_new(), archive_read_free) {
+      : file_(ByteSource::open(path)), archive_(archive_read_new(), archive_read_free) {
     if (!archive_) throw std::bad_alloc();
     archive_read_support_format_tar(archive_.get());
     is_tar_ = archive_read_open(archive_.get(), this, nullptr, supply, nullptr) == ARCHIVE_OK;
@@ -76,8 +77,9 @@ class TarReader final : public detail::ByteSource {
   [[noreturn]] void fail() const {
     if (failure_) std::rethrow_exception(failure_);
     const char* cause = archive_error_string(archive_.get());
-    throw Error(ErrorCode::bad_input, file_->name() + ": the tar archive is damaged: " +
-                                          (cause != nullptr ? cause : "cause unknown"));
+    throw Error(ErrorCode::bad_input,
+                fmt::format("{}: the tar archive is damaged: {}", file_->name(),
+                            cause != nullptr ? cause : "cause unknown"));
   }
 
   std::unique_ptr<ByteSource> file_;
@@ -91,23 +93,24 @@ class TarReader final : public detail::ByteSource {
 
 }  // namespace
 
-std::unique_ptr<detail::ByteSource> open_file_or_member(const std::string& path,
-                                                        const std::string& ending) {
+std::unique_ptr<ByteSource> open_file_or_member(const std::string& path,
+                                                const std::string& ending) {
   // Looking into a pipe would use up its first bytes.
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return detail::open_file(path);
+  if (!std::filesystem::is_regular_file(path, ignored)) return ByteSource::open(path);
   auto tar = std::make_unique<TarReader>(path);
-  if (!tar->is_tar()) return detail::open_file(path);
+  if (!tar->is_tar()) return ByteSource::open(path);
 
   std::string example;
   while (const auto member = tar->next_member()) {
     if (member->filename() == member->parent_path().filename().string() + ending) return tar;
     if (example.empty() && member->extension() == ".mtx") example = member->string();
   }
-  throw Error(ErrorCode::bad_input,
-              example.empty() ? path + ": tar archive without a .mtx member"
-                              : path + ": tar archive without a member NAME/NAME" + ending +
-                                    " (extract the file that you mean; it holds " + example + ')');
+  if (example.empty())
+    throw Error(ErrorCode::bad_input, path + ": tar archive without a .mtx member");
+  throw Error(ErrorCode::bad_input, fmt::format("{}: tar archive without a member NAME/NAME{} "
+                                                "(extract the file that you mean; it holds {})",
+                                                path, ending, example));
 }
 
 }  // namespace weft::cli

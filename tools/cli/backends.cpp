@@ -1,4 +1,6 @@
-#include "runtime/plugin_control.hpp"
+#include "weft/runtime/backends.hpp"
+
+#include <fmt/format.h>
 
 #include <memory>
 #include <optional>
@@ -13,7 +15,7 @@ namespace weft::cli {
 namespace {
 
 struct BackendsArguments {
-  std::string timeout;
+  std::optional<double> timeout;
   bool json = false;
 };
 
@@ -40,7 +42,7 @@ Json as_json(const BackendStatus& backend) {
   std::vector<Json> devices;
   devices.reserve(backend.devices.size());
   for (const Device& device : backend.devices) {
-    const std::optional<Device> same = detail::same_device_as(device);
+    const std::optional<Device> same = same_device_as(device);
     devices.push_back(Json::object({{"id", device.id()},
                                     {"name", device.name()},
                                     {"kind", to_string(device.kind())},
@@ -73,10 +75,10 @@ std::string as_text(const Listing& listing) {
     if (!backend.available) plugins.push_back({"", backend.reason});
     for (const Device& device : backend.devices) {
       const double gibibytes = static_cast<double>(device.memory_bytes()) / (1 << 30);
-      const std::optional<Device> same = detail::same_device_as(device);
+      const std::optional<Device> same = same_device_as(device);
       devices.push_back({(device == listing.chosen ? "* " : "  ") + device.id(),
                          to_string(device.kind()), device.fp64() ? "yes" : "no",
-                         formatted("%.1f GiB", gibibytes),
+                         fmt::format("{:.1f} GiB", gibibytes),
                          device.name() + (same ? " (the same device as " + same->id() + ')' : "")});
     }
   }
@@ -88,9 +90,11 @@ std::string as_text(const Listing& listing) {
 }
 
 Exit run_backends(const BackendsArguments& arguments) {
-  std::optional<double> limit;
-  if (!arguments.timeout.empty()) limit = detail::probe_seconds_in(arguments.timeout, "--timeout");
-  detail::probe_afresh(limit);
+  try {
+    probe_afresh(arguments.timeout);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("--timeout: {}", error.what()));
+  }
   const Listing listing = list_backends();
   print(arguments.json ? as_json(listing).text() : as_text(listing));
   if (listing.chosen) return Exit::done;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -172,10 +174,10 @@ std::string present_figures(const std::vector<BenchFigure>& figures, const Devic
                                     {"bytes_per_second", unless_latency(bytes / seconds)},
                                     {"share_of_copy", unless_latency(share)}}));
     auto& row =
-        table.emplace_back(std::vector<std::string>{name, formatted("%.2f us", seconds * 1e6)});
+        table.emplace_back(std::vector<std::string>{name, fmt::format("{:.2f} us", seconds * 1e6)});
     if (bytes == 0) continue;
-    row.push_back(formatted("%.1f GB/s", bytes / seconds / 1e9));
-    row.push_back(formatted("%.0f%%", 100 * share));
+    row.push_back(fmt::format("{:.1f} GB/s", bytes / seconds / 1e9));
+    row.push_back(fmt::format("{:.0f}%", 100 * share));
   }
   if (as_json) {
     return Json::object({{"device", where.id()},
@@ -185,14 +187,14 @@ std::string present_figures(const std::vector<BenchFigure>& figures, const Devic
         .text();
   }
   return render({{"Device", where.id() + ", " + where.name()},
-                 {"Problem", "poisson3d:" + std::to_string(side) + ", in " + precision}}) +
+                 {"Problem", fmt::format("poisson3d:{}, in {}", side, precision)}}) +
          '\n' + render(table);
 }
 
 Exit run_bench(const BenchArguments& arguments) {
   if (arguments.size != 0 && (arguments.size < 8 || arguments.size > 600)) {
     throw Error(ErrorCode::invalid_argument,
-                "--size takes 8 to 600 unknowns a side, not " + std::to_string(arguments.size));
+                fmt::format("--size takes 8 to 600 unknowns a side, not {}", arguments.size));
   }
   const Device where = chosen_device(arguments.device);
   const DeviceScope scope(where);

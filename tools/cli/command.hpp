@@ -5,12 +5,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "weft/error.hpp"
-
 #include "weft/runtime/device.hpp"
 
 namespace weft::cli {
@@ -33,7 +33,7 @@ struct Option {
   std::string value_name;
   std::string help;
   /// Where the value goes; a bool is a flag. What it holds beforehand is the default.
-  std::variant<bool*, std::string*, double*, std::int64_t*> target;
+  std::variant<bool*, std::string*, double*, std::int64_t*, std::optional<double>*> target;
   bool required = false;
   std::string choices{};  ///< For a shell to complete, with spaces between.
 };

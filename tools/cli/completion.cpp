@@ -1,9 +1,29 @@
 #include "completion.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace weft::cli {
 namespace {
+
+constexpr const char* completion_of_command = R"(    {name})
+      flags='{flags}'
+      case $3 in
+{values}      esac ;;
+)";
+
+constexpr const char* completion_of_all = R"(_weft() {{
+  local words='' flags='--help --version --completion'
+  if ((COMP_CWORD == 1)); then words='{names}'; else
+    case ${{COMP_WORDS[1]}} in
+{cases}    esac
+  fi
+  if [[ $2 == -* ]]; then words=$flags; fi
+  COMPREPLY=($(compgen -W "$words" -- "$2"))
+}}
+complete -o default -F _weft weft
+)";
 
 std::string with_commas_as(std::string names, char joint) {
   std::ranges::replace(names, ',', joint);
@@ -18,10 +38,10 @@ std::string completion_case(const Command& command) {
     flags += ' ' + with_commas_as(option.names, ' ');
     if (option.choices.empty()) continue;
     values +=
-        "      " + with_commas_as(option.names, '|') + ") words='" + option.choices + "' ;;\n";
+        fmt::format("      {}) words='{}' ;;\n", with_commas_as(option.names, '|'), option.choices);
   }
-  return "    " + command.name + ")\n      flags='" + flags + "'\n      case $3 in\n" + values +
-         "      esac ;;\n";
+  return fmt::format(completion_of_command, fmt::arg("name", command.name),
+                     fmt::arg("flags", flags), fmt::arg("values", values));
 }
 
 }  // namespace
@@ -33,16 +53,7 @@ std::string completion_script(const std::vector<Command>& commands) {
     names += command.name + ' ';
     cases += completion_case(command);
   }
-  return "_weft() {\n"
-         "  local words='' flags='--help --version --completion'\n"
-         "  if ((COMP_CWORD == 1)); then words='" +
-         names + "'; else\n    case ${COMP_WORDS[1]} in\n" + cases +
-         "    esac\n"
-         "  fi\n"
-         "  if [[ $2 == -* ]]; then words=$flags; fi\n"
-         "  COMPREPLY=($(compgen -W \"$words\" -- \"$2\"))\n"
-         "}\n"
-         "complete -o default -F _weft weft\n";
+  return fmt::format(completion_of_all, fmt::arg("names", names), fmt::arg("cases", cases));
 }
 
 }  // namespace weft::cli

@@ -1,4 +1,6 @@
-#include "conformance/conformance.hpp"
+#include "weft/conformance.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -20,39 +22,48 @@ struct ConformanceArguments {
   bool json = false;
 };
 
-std::string result_text(const char* name, const conformance::Result& result) {
-  std::string text = to_string(result.outcome);
-  text.resize(sizeof("unsupported "), ' ');
-  (text += name) += '\n';
+std::string result_text(const std::string& name, const conformance::Result& result) {
+  std::string text = fmt::format("{:12} {}\n", to_string(result.outcome), name);
   for (const std::string& detail : result.details) text += "    " + printable(detail) + '\n';
   return text;
 }
 
-Json result_json(const char* name, const conformance::Result& result) {
+Json result_json(const std::string& name, const conformance::Result& result) {
   return Json::object({{"name", name},
                        {"outcome", to_string(result.outcome)},
                        {"details", Json::array({result.details.begin(), result.details.end()})}});
 }
 
+std::vector<std::string> chosen_checks(const ConformanceArguments& arguments) {
+  const std::string& only = arguments.only;
+  std::vector<std::string> names = conformance::check_names(only, arguments.quick);
+  if (!names.empty()) return names;
+  throw Error(
+      ErrorCode::invalid_argument,
+      conformance::check_names(only).empty()
+          ? fmt::format("no check has '{}' in its name (try an area, such as 'memory')", only)
+          : fmt::format("only large checks have '{}' in their name (leave out --quick)", only));
+}
+
 Exit run_conformance(const ConformanceArguments& arguments) {
-  const conformance::Checks checks = conformance::select_checks(arguments.only, arguments.quick);
+  const std::vector<std::string> checks = chosen_checks(arguments);
   const Device where = chosen_device(arguments.device);
   if (!arguments.json) print(printable(where.id() + ", " + where.name()) + "\n\n");
 
   std::vector<Outcome> outcomes;
   std::vector<Json> results;
-  for (const conformance::Check& check : checks) {
+  for (const std::string& check : checks) {
     conformance::Result result;
     {
       ProgressLine line;
       const double done = static_cast<double>(outcomes.size()) / static_cast<double>(checks.size());
-      if (line.on_terminal()) line.show("checking", done, check.name);
+      if (line.on_terminal()) line.show("checking", done, check);
       result = conformance::run(check, where);
     }
     outcomes.push_back(result.outcome);
-    results.push_back(result_json(check.name, result));
+    results.push_back(result_json(check, result));
     // At once, so that a plugin that crashes leaves the place where it did.
-    if (!arguments.json) print(result_text(check.name, result));
+    if (!arguments.json) print(result_text(check, result));
   }
 
   const std::int64_t passed = std::ranges::count(outcomes, Outcome::passed);
@@ -64,9 +75,8 @@ Exit run_conformance(const ConformanceArguments& arguments) {
                                        {"unsupported", unsupported},
                                        {"checks", Json::array(results)}})
                              .text()
-                       : '\n' + where.id() + ": " + std::to_string(passed) + " passed, " +
-                             std::to_string(failed) + " failed, " + std::to_string(unsupported) +
-                             " unsupported\n");
+                       : fmt::format("\n{}: {} passed, {} failed, {} unsupported\n", where.id(),
+                                     passed, failed, unsupported));
   return failed == 0 ? Exit::done : Exit::not_met;
 }
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "output.hpp"
-#include "runtime/replace_file.hpp"
 #include "weft/error.hpp"
+#include "weft/io/output.hpp"
 
 namespace weft::cli {
 namespace {
@@ -49,19 +49,13 @@ bool same_file(const std::string& a, const std::string& b) {
   if (b.empty()) return false;
   if (fs::exists(a, ignored))
     return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(detail::follow_links(fs::absolute(path)), ignored);
-  };
-  const fs::path target = resolved(a);
-  return !target.empty() && target == resolved(b);
+  const std::string target = output_target(a).path;
+  return !target.empty() && target == output_target(b).path;
 }
 
 void require_writable(const std::string& output) {
-  std::error_code ignored;
-  // To open and close a pipe would tell its reader that the file has ended.
-  if (fs::is_fifo(output, ignored)) return;
   try {
-    const detail::FileReplacement trial(output);
+    check_writable(output);
   } catch (const Error& error) {
     throw Error(ErrorCode::invalid_argument, error.what());
   }
@@ -74,12 +68,12 @@ void require_destinations(const std::vector<std::string>& outputs,
   write_files([&] {
     for (auto output = outputs.begin(); output != outputs.end(); ++output) {
       if (output->empty()) continue;
-      const bool is_stream = detail::names_stream(*output);
+      const bool is_stream = output_target(*output).is_stream;
       for (const std::string& input : kept) {
         if (same_file(*output, input)) refuse_to_replace(*output, "an input");
       }
       for (auto other = outputs.begin(); other != output; ++other) {
-        if (same_file(*output, *other) && !(is_stream && detail::names_stream(*other))) {
+        if (same_file(*output, *other) && !(is_stream && output_target(*other).is_stream)) {
           refuse_to_replace(*output, "another output");
         }
       }
@@ -98,11 +92,7 @@ void write_files(const std::function<void()>& work) {
 }
 
 void save(const std::string& path, std::string_view bytes) {
-  write_files([&] {
-    detail::FileReplacement file(path);
-    file.write(bytes);
-    file.commit();
-  });
+  write_files([&] { replace_file(path, bytes); });
 }
 
 }  // namespace weft::cli

@@ -1,5 +1,7 @@
 #include "history.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -29,7 +31,7 @@ std::string xml_text(std::string text, std::size_t longest) {
   std::string escaped;
   for (const char c : valid_utf8(printable(text))) {
     if (c == '<' || c == '>' || c == '&') {
-      escaped += "&#" + std::to_string(int{c}) + ';';
+      escaped += fmt::format("&#{};", int{c});
     } else {
       escaped += c;
     }
@@ -37,15 +39,14 @@ std::string xml_text(std::string text, std::size_t longest) {
   return escaped;
 }
 
-std::string svg_point(double x, double y) { return formatted("%.1f,", x) + formatted("%.1f ", y); }
+std::string svg_point(double x, double y) { return fmt::format("{:.1f},{:.1f} ", x, y); }
 
 std::string svg_label(double x, double y, const std::string& attributes, const std::string& xml) {
-  return formatted("<text x='%.1f'", x) + formatted(" y='%.1f' ", y) + attributes + '>' + xml +
-         "</text>\n";
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, xml);
 }
 
 std::string svg_line(const std::string& points, const std::string& attributes) {
-  return "<polyline points='" + points + "' fill='none' " + attributes + "/>\n";
+  return fmt::format("<polyline points='{}' fill='none' {}/>\n", points, attributes);
 }
 
 /// 1, 2 or 5 times a power of ten, so that at most 10 such steps cover the span.
@@ -96,7 +97,7 @@ class Axes {
       const double height = y_of_exponent(exponent);
       text += svg_line(svg_point(plot_left, height) + svg_point(plot_right, height), faint) +
               svg_label(plot_left - 8, height + 4, "text-anchor='end'",
-                        exponent == 0 ? "1" : "1e" + std::to_string(exponent));
+                        exponent == 0 ? "1" : fmt::format("1e{}", exponent));
     }
     return text +
            svg_line(svg_point(plot_left, plot_top) + svg_point(plot_left, plot_bottom) +
@@ -141,8 +142,8 @@ std::string curve_svg(const std::vector<HistoryPoint>& curve, const Axes& axes,
   }
   return svg_line(points + place(curve.back()),
                   "stroke='" + colour + "' stroke-width='1.5' stroke-linejoin='round'") +
-         formatted("<circle cx='%.1f'", axes.x(curve.back().iteration)) +
-         formatted(" cy='%.1f' r='3' fill='", height(curve.back())) + colour + "'/>\n";
+         fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3' fill='{}'/>\n",
+                     axes.x(curve.back().iteration), height(curve.back()), colour);
 }
 
 }  // namespace
@@ -151,8 +152,7 @@ std::string history_csv(const History& history) {
   std::string text = "iteration,relative_residual,right_hand_side\n";
   for (std::size_t column = 0; column < history.size(); ++column) {
     for (const auto& [iteration, residual] : history[column]) {
-      text += std::to_string(iteration) + formatted(",%.16e,", residual) +
-              std::to_string(column + 1) + '\n';
+      text += fmt::format("{},{:.16e},{}\n", iteration, residual, column + 1);
     }
   }
   return text;
@@ -168,7 +168,7 @@ std::string history_plot(const History& history, double rtol, const std::string&
       svg_label(plot_left, 50, "fill='#555'", xml_text(subtitle, 96)) + axes.svg() +
       svg_line(svg_point(plot_left, axes.y(rtol)) + svg_point(plot_right, axes.y(rtol)),
                "stroke='#444' stroke-dasharray='6 4'") +
-      svg_label(plot_left + 6, axes.y(rtol) - 6, "fill='#555'", formatted("rtol %g", rtol));
+      svg_label(plot_left + 6, axes.y(rtol) - 6, "fill='#555'", fmt::format("rtol {:g}", rtol));
   constexpr std::size_t colours = std::size(curve_colours);
   for (std::size_t column = 0; column < history.size(); ++column) {
     const std::string colour = curve_colours[column % colours];
@@ -176,7 +176,7 @@ std::string history_plot(const History& history, double rtol, const std::string&
     // Beyond that a colour no longer tells the curves apart.
     if (history.size() == 1 || history.size() > colours) continue;
     svg += svg_label(plot_right + 14, plot_top + 10 + 18 * static_cast<double>(column),
-                     "font-weight='bold' fill='" + colour + "'", 'b' + std::to_string(column + 1));
+                     "font-weight='bold' fill='" + colour + "'", fmt::format("b{}", column + 1));
   }
   return svg + "</svg>\n";
 }

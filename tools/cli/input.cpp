@@ -1,10 +1,13 @@
 #include "input.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "archive.hpp"
+#include "output.hpp"
 
 namespace weft::cli {
 
@@ -15,7 +18,7 @@ bool MatrixInput::is_generated(const std::string& argument) {
 
 MatrixInput::MatrixInput(const std::string& argument) {
   if (!is_generated(argument)) {
-    file_ = std::make_unique<detail::MatrixMarketParser>(open_file_or_member(argument, ".mtx"));
+    file_.emplace(open_file_or_member(argument, ".mtx"));
     return;
   }
   const std::string name = argument.substr(0, argument.find(':'));
@@ -23,14 +26,14 @@ MatrixInput::MatrixInput(const std::string& argument) {
   const char* end = argument.data() + argument.size();
   const char* digits = name == argument ? end : argument.data() + name.size() + 1;
   if (std::from_chars(digits, end, side_).ptr != end || side_ < 1) {
-    throw Error(
-        ErrorCode::invalid_argument,
-        argument + ": give the unknowns a side as a whole number from 1, as in " + name + ":100");
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{}: give the unknowns a side as a whole number from 1, as in {}:100",
+                            argument, name));
   }
 }
 
 bool MatrixInput::is_complex() const {
-  return file_ && file_->header().field == detail::MatrixHeader::Field::complex;
+  return file_ && file_->header().field == MatrixMarketHeader::Field::complex;
 }
 
 std::int64_t MatrixInput::rows() const {
@@ -42,25 +45,27 @@ std::int64_t MatrixInput::rows() const {
 std::int64_t MatrixInput::cols() const { return file_ ? file_->header().cols : rows(); }
 
 void MatrixInput::require_square() const {
-  if (rows() == cols()) return;
-  file_->fail(file_->line(), "the matrix is " + shape_text(rows(), cols()) +
-                                 ", not square; only a square system can be solved");
+  if (!file_ || rows() == cols()) return;
+  throw Error(ErrorCode::bad_input,
+              fmt::format("{}: the matrix is {}, not square; only a square system can be solved",
+                          file_->size_line(), shape_text(rows(), cols())));
 }
 
 RightHandSides::RightHandSides(const std::string& path, std::int64_t rows)
-    : file_(open_file_or_member(path, "_b.mtx")) {
-  const detail::MatrixHeader& header = file_.header();
+    : file_(open_file_or_member(path, "_b.mtx")), rows_(rows) {
+  const MatrixMarketHeader& header = file_.header();
   if (header.rows == rows && header.cols > 0) {
     count_ = header.cols;
   } else if (header.rows != 1 || header.cols != rows) {
-    file_.fail(file_.line(), "the right-hand side is " + shape_text(header.rows, header.cols) +
-                                 ", but the matrix has " + std::to_string(rows) +
-                                 " rows and needs one or more columns of as many");
+    throw Error(ErrorCode::bad_input,
+                fmt::format("{}: the right-hand side is {}, but the matrix has {} rows and needs "
+                            "one or more columns of as many",
+                            file_.size_line(), shape_text(header.rows, header.cols), rows));
   }
 }
 
 bool RightHandSides::is_complex() const {
-  return file_.header().field == detail::MatrixHeader::Field::complex;
+  return file_.header().field == MatrixMarketHeader::Field::complex;
 }
 
 }  // namespace weft::cli

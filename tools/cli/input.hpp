@@ -2,20 +2,15 @@
 
 // What the arguments MATRIX and --rhs name.
 
-#include <complex>
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <string>
-#include <type_traits>
-#include <utility>
-#include <vector>
 
-#include "io/host_matrix.hpp"
 #include "progress_line.hpp"
+#include "weft/io/matrix_market.hpp"
+#include "weft/io/poisson.hpp"
 
 namespace weft::cli {
-
-using detail::shape_text;
 
 /// A generated problem, or a file that has been read as far as its size line.
 class MatrixInput {
@@ -23,9 +18,6 @@ class MatrixInput {
   explicit MatrixInput(const std::string& argument);
 
   static bool is_generated(const std::string& argument);
-  /// Of a generated problem.
-  [[nodiscard]] int dimensions() const { return dimensions_; }
-  [[nodiscard]] std::int64_t side() const { return side_; }
 
   [[nodiscard]] bool is_complex() const;
   [[nodiscard]] std::int64_t rows() const;
@@ -33,22 +25,22 @@ class MatrixInput {
   void require_square() const;
 
   template <class T, class Index>
-  detail::HostMatrix<T, Index> load() {
+  HostCsr<T, Index> load() {
     if (file_) {
       ProgressLine progress;
-      return detail::read_host_matrix<T, Index>(*file_, progress.reading());
+      return file_->read_csr<T, Index>(progress.reading());
     }
-    auto real = detail::host_poisson<double, Index>(dimensions_, side_);
-    if constexpr (std::is_same_v<T, double>) {
-      return real;
-    } else {
-      return {real.rows, real.cols, std::move(real.row_offsets), std::move(real.columns),
-              std::vector<T>(real.values.begin(), real.values.end())};
-    }
+    return dimensions_ == 2 ? host_poisson2d<T, Index>(side_) : host_poisson3d<T, Index>(side_);
+  }
+
+  /// Collective: this rank's rows of a generated problem.
+  template <class T>
+  [[nodiscard]] PartitionedMatrix<T> generate(const Partition& partition) const {
+    return dimensions_ == 2 ? poisson2d<T>(partition, side_) : poisson3d<T>(partition, side_);
   }
 
  private:
-  std::unique_ptr<detail::MatrixMarketParser> file_;
+  std::optional<MatrixMarketReader> file_;
   int dimensions_ = 0;
   std::int64_t side_ = 0;
 };
@@ -62,15 +54,16 @@ class RightHandSides {
   [[nodiscard]] bool is_complex() const;
   [[nodiscard]] std::int64_t count() const { return count_; }
 
-  /// One after another.
+  /// A column for each, also where the file has one row.
   template <class T>
-  std::vector<T> load() {
+  HostDense<T> load() {
     ProgressLine progress;
-    return detail::read_host_dense<T>(file_, progress.reading());
+    return {rows_, count_, file_.read_dense<T>(progress.reading()).values};
   }
 
  private:
-  detail::MatrixMarketParser file_;
+  MatrixMarketReader file_;
+  std::int64_t rows_;
   std::int64_t count_ = 1;
 };
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <complex>
 #include <memory>
 
@@ -20,13 +22,12 @@ struct InspectArguments {
 };
 
 template <class T>
-PatternView pattern_of(const detail::HostMatrix<T, std::int64_t>& matrix) {
+PatternView pattern_of(const HostCsr<T, std::int64_t>& matrix) {
   return {matrix.rows, matrix.cols, matrix.row_offsets, matrix.columns};
 }
 
 template <class T>
-std::string describe(const detail::HostMatrix<T, std::int64_t>& matrix,
-                     const InspectArguments& arguments) {
+std::string describe(const HostCsr<T, std::int64_t>& matrix, const InspectArguments& arguments) {
   const std::int64_t entries = std::ssize(matrix.values);
   const char* field = std::is_floating_point_v<T> ? "real" : "complex";
   const char* symmetry = symmetry_of(matrix);
@@ -52,21 +53,20 @@ std::string describe(const detail::HostMatrix<T, std::int64_t>& matrix,
                 {"zero_diagonals", zero_diagonals}})
         .text();
   }
-  return render(
-             {{"Matrix", arguments.matrix},
-              {"Size", shape_text(matrix.rows, matrix.cols)},
-              {"Entries", std::to_string(entries)},
-              {"Field", field},
-              {"Symmetry", symmetry},
-              {"Row lengths",
-               std::to_string(lengths.least) + " to " + std::to_string(lengths.most) + ", median " +
-                   std::to_string(lengths.median) + formatted(", mean %.1f", lengths.mean) +
-                   formatted(", standard deviation %.1f", lengths.standard_deviation)},
-              {"Empty rows", std::to_string(lengths.empty)},
-              {"Zero diagonals", std::to_string(zero_diagonals)},
-              {"Frobenius norm", formatted("%.10g", norms.frobenius)},
-              {"1-norm", formatted("%.10g", norms.one)},
-              {"Infinity norm", formatted("%.10g", norms.infinity)}}) +
+  return render({{"Matrix", arguments.matrix},
+                 {"Size", shape_text(matrix.rows, matrix.cols)},
+                 {"Entries", std::to_string(entries)},
+                 {"Field", field},
+                 {"Symmetry", symmetry},
+                 {"Row lengths",
+                  fmt::format("{} to {}, median {}, mean {:.1f}, standard deviation {:.1f}",
+                              lengths.least, lengths.most, lengths.median, lengths.mean,
+                              lengths.standard_deviation)},
+                 {"Empty rows", std::to_string(lengths.empty)},
+                 {"Zero diagonals", std::to_string(zero_diagonals)},
+                 {"Frobenius norm", fmt::format("{:.10g}", norms.frobenius)},
+                 {"1-norm", fmt::format("{:.10g}", norms.one)},
+                 {"Infinity norm", fmt::format("{:.10g}", norms.infinity)}}) +
          text_picture(pattern_of(matrix));
 }
 

@@ -2,13 +2,13 @@
 
 // The system that `weft solve` is given, on one device or split over ranks.
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <optional>
 
 #include "input.hpp"
 #include "ranks.hpp"
-#include "sparse/upload.hpp"
-#include "weft/io/poisson.hpp"
 #include "weft/partitioned/partitioned_vector.hpp"
 #include "weft/solvers/linear_operator.hpp"
 
@@ -47,24 +47,25 @@ struct LinearSystem {
 
 // A times a vector of ones, so that the exact solution is known.
 template <class T>
-std::vector<T> row_sums(const detail::HostMatrix<T, std::int32_t>& matrix,
-                        const std::string& name) {
+HostDense<T> row_sums(const HostCsr<T>& matrix, const std::string& name) {
   std::vector<T> sums(matrix.rows);
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
     for (auto k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k) {
       sums[row] += matrix.values[k];
     }
     if (!std::isfinite(std::abs(sums[row]))) {
-      throw Error(ErrorCode::bad_input, name + ": the sum of row " + std::to_string(row + 1) +
-                                            " is not finite (scale the matrix, or give --rhs)");
+      throw Error(
+          ErrorCode::bad_input,
+          fmt::format("{}: the sum of row {} is not finite (scale the matrix, or give --rhs)", name,
+                      row + 1));
     }
   }
-  return sums;
+  return {matrix.rows, 1, std::move(sums)};
 }
 
 /// The matrix and the right-hand sides, where this rank has their files.
 template <class T>
-std::pair<detail::HostMatrix<T, std::int32_t>, std::vector<T>> read_system(SystemInput& input) {
+std::pair<HostCsr<T>, HostDense<T>> read_system(SystemInput& input) {
   if (!input.matrix) return {};
   auto matrix = input.matrix->load<T, std::int32_t>();
   auto b = input.rhs ? input.rhs->load<T>() : row_sums(matrix, input.name);
@@ -75,19 +76,18 @@ template <class T>
 LinearSystem<T> whole_system(SystemInput& input) {
   auto [matrix, b] = read_system<T>(input);
   const std::int64_t entries = std::ssize(matrix.values);
-  Dense<T> on_device(input.rows, input.columns, to_device(std::exchange(b, {})));
-  return {detail::upload({}, std::move(matrix)), std::move(on_device), entries};
+  Dense<T> on_device = to_device(std::exchange(b, {}));
+  return {to_device(std::move(matrix)), std::move(on_device), entries};
 }
 
 template <class T>
-LinearSystem<T> with_columns_of_rank_0(PartitionedMatrix<T> matrix, const std::vector<T>& whole,
+LinearSystem<T> with_columns_of_rank_0(PartitionedMatrix<T> matrix, const HostDense<T>& whole,
                                        std::int64_t columns) {
   const Partition partition = matrix.partition();
   auto b = Dense<T>::zeros(partition.owned_size(), columns);
   PartitionedVector<T> column(partition);
-  const std::size_t length = whole.size() / columns;
   for (std::int64_t j = 0; j < columns; ++j) {
-    column.distribute(std::span(whole).subspan(j * length, length));
+    column.distribute(std::span(whole.values).subspan(j * whole.rows, whole.rows));
     copy(column.owned(), b.column(j));
   }
   const std::int64_t entries = matrix.global_nnz();
@@ -100,16 +100,15 @@ LinearSystem<T> partitioned_system(const Communicator& ranks, SystemInput& input
   if (!input.matrix || !MatrixInput::is_generated(input.name)) {
     auto [whole, b] = read_system<T>(input);
     const Partition partition =
-        by_metis ? Partition::weft_metis(ranks, whole.cols, whole.row_offsets, whole.columns, 1)
-                 : Partition::uniform(ranks, input.rows);
-    return with_columns_of_rank_0(
-        PartitionedMatrix<T>::weft_distribute(partition, std::move(whole)), b, input.columns);
+        by_metis ? Partition::metis(ranks, whole) : Partition::uniform(ranks, input.rows);
+    return with_columns_of_rank_0(PartitionedMatrix<T>::distribute(partition, std::move(whole)), b,
+                                  input.columns);
   }
   const Partition partition = Partition::uniform(ranks, input.rows);
-  auto matrix = detail::poisson<T>(partition, input.matrix->dimensions(), input.matrix->side());
+  auto matrix = input.matrix->generate<T>(partition);
   if (input.has_rhs) {
-    return with_columns_of_rank_0(
-        std::move(matrix), input.rhs ? input.rhs->load<T>() : std::vector<T>(), input.columns);
+    return with_columns_of_rank_0(std::move(matrix),
+                                  input.rhs ? input.rhs->load<T>() : HostDense<T>(), input.columns);
   }
   auto b = Dense<T>::zeros(partition.owned_size(), 1);
   const Array<T> ones = to_device(std::vector<T>(b.rows(), 1));

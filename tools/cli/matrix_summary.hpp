@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "io/host_matrix.hpp"
+#include "weft/sparse/host_csr.hpp"
 
 namespace weft::cli {
 
 template <class T, class Index>
-T element_of(const detail::HostMatrix<T, Index>& matrix, std::int64_t row, std::int64_t col) {
+T element_of(const HostCsr<T, Index>& matrix, std::int64_t row, std::int64_t col) {
   const auto& [rows, cols, offsets, columns, values] = matrix;
   const auto end = columns.begin() + offsets[row + 1];
   const auto found = std::lower_bound(columns.begin() + offsets[row], end, col);
@@ -21,7 +21,7 @@ T element_of(const detail::HostMatrix<T, Index>& matrix, std::int64_t row, std::
 /// What the values show, whatever a banner said: "symmetric", "hermitian", "skew-symmetric" or
 /// "general". The comparison is exact, and an entry that is not stored counts as zero.
 template <class T, class Index>
-const char* symmetry_of(const detail::HostMatrix<T, Index>& matrix) {
+const char* symmetry_of(const HostCsr<T, Index>& matrix) {
   const auto& [rows, cols, offsets, columns, values] = matrix;
   bool symmetric = rows == cols;
   bool hermitian = symmetric;
@@ -46,7 +46,7 @@ struct Norms {
 };
 
 template <class T, class Index>
-Norms norms_of(const detail::HostMatrix<T, Index>& matrix) {
+Norms norms_of(const HostCsr<T, Index>& matrix) {
   const auto& [rows, cols, offsets, columns, values] = matrix;
   Norms norms;
   std::vector<double> column_sums(cols);
@@ -97,7 +97,7 @@ inline RowLengths row_lengths_of(const std::vector<std::int64_t>& offsets) {
 
 /// The places on the main diagonal that store a zero, or nothing.
 template <class T, class Index>
-std::int64_t zero_diagonals_of(const detail::HostMatrix<T, Index>& matrix) {
+std::int64_t zero_diagonals_of(const HostCsr<T, Index>& matrix) {
   std::int64_t zeros = 0;
   for (std::int64_t k = 0; k < std::min(matrix.rows, matrix.cols); ++k) {
     zeros += element_of(matrix, k, k) == T{};

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -5,10 +7,8 @@
 #include "command.hpp"
 #include "destination.hpp"
 #include "input.hpp"
-#include "io/host_matrix.hpp"
 #include "json.hpp"
 #include "output.hpp"
-#include "sparse/upload.hpp"
 #include "stopwatch.hpp"
 #include "table.hpp"
 #include "weft/io/matrix_market.hpp"
@@ -27,7 +27,7 @@ struct MultiplyArguments {
 
 // Reading and writing text take far longer than the product, so narrower indices would gain little.
 template <class T>
-using Factor = detail::HostMatrix<T, std::int64_t>;
+using Factor = HostCsr<T, std::int64_t>;
 
 // A system that overcommits would grant the memory, and end the process later. A row of the product
 // is no shorter than any row of B that it takes in.
@@ -45,10 +45,10 @@ void require_room_for_product(const Factor<T>& a, const Factor<T>& b, const Devi
   const auto present = static_cast<double>(where.memory_bytes());
   if (present == 0 || needed <= present) return;
   throw Error(ErrorCode::overflow,
-              "the " + shape_text(a.rows, b.cols) +
-                  formatted(" product has at least %.0f entries", entries) +
-                  formatted(", whose %.1f GiB would overflow ", needed / (1 << 30)) + where.id() +
-                  formatted(", which has %.1f GiB", present / (1 << 30)));
+              fmt::format("the {} product has at least {:.0f} entries, whose {:.1f} GiB would "
+                          "overflow {}, which has {:.1f} GiB",
+                          shape_text(a.rows, b.cols), entries, needed / (1 << 30), where.id(),
+                          present / (1 << 30)));
 }
 
 template <class T>
@@ -70,7 +70,7 @@ std::string present_product(const Csr<T, std::int64_t>& product, double seconds,
                  {"Entries", std::to_string(product.nnz())},
                  {"Field", field},
                  {"Device", where.id() + ", " + where.name()},
-                 {"Time", formatted("%.3f s", seconds)}});
+                 {"Time", fmt::format("{:.3f} s", seconds)}});
 }
 
 template <class T>
@@ -82,8 +82,8 @@ void multiply_inputs(MatrixInput& left, MatrixInput& right, const Device& where,
     Factor<T> host_a = left.load<T, std::int64_t>();
     Factor<T> host_b = &right == &left ? host_a : right.load<T, std::int64_t>();
     require_room_for_product(host_a, host_b, where);
-    const auto a = detail::upload(where, std::move(host_a));
-    const auto b = detail::upload(where, std::move(host_b));
+    const auto a = to_device(where, std::move(host_a));
+    const auto b = to_device(where, std::move(host_b));
     Stopwatch watch;
     product = multiply(a, b);
     synchronize(where);
@@ -99,10 +99,12 @@ Exit run_multiply(const MultiplyArguments& arguments) {
   std::optional<MatrixInput> other;  // One name is read once, as a pipe must be.
   MatrixInput& right = arguments.right == arguments.left ? left : other.emplace(arguments.right);
   if (left.cols() != right.rows()) {
-    throw Error(ErrorCode::bad_input,
-                arguments.left + " is " + shape_text(left.rows(), left.cols()) + " and " +
-                    arguments.right + " is " + shape_text(right.rows(), right.cols()) +
-                    ": the first's columns must be as many as the second's rows");
+    throw Error(
+        ErrorCode::bad_input,
+        fmt::format(
+            "{} is {} and {} is {}: the first's columns must be as many as the second's rows",
+            arguments.left, shape_text(left.rows(), left.cols()), arguments.right,
+            shape_text(right.rows(), right.cols())));
   }
   const Device where = chosen_device(arguments.device);
   if (left.is_complex() || right.is_complex()) {

@@ -1,5 +1,7 @@
 #include "output.hpp"
 
+#include <fmt/format.h>
+
 #ifdef _WIN32
 #include <io.h>
 #else
@@ -63,10 +65,8 @@ void complain(std::string_view message) {
   std::fprintf(stderr, "weft: %s\n", printable(message).c_str());
 }
 
-std::string formatted(const char* format, double number) {
-  char text[64];
-  std::snprintf(text, sizeof(text), format, number);
-  return text;
+std::string shape_text(std::int64_t rows, std::int64_t cols) {
+  return fmt::format("{} x {}", rows, cols);
 }
 
 }  // namespace weft::cli

@@ -1,14 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 
-#include "runtime/printable.hpp"
+#include "weft/runtime/printable.hpp"
 
 namespace weft::cli {
-
-using detail::printable;
 
 /// Keeps the real stdout for `print`. Whatever else the process prints, as a driver may, goes to
 /// stderr from then on, and cannot spoil a result.
@@ -23,7 +22,7 @@ void print(std::string_view text);
 /// Writes `weft: message` to stderr.
 void complain(std::string_view message);
 
-/// A number in a printf format for one double.
-std::string formatted(const char* format, double number);
+/// As in "3 x 4".
+std::string shape_text(std::int64_t rows, std::int64_t cols);
 
 }  // namespace weft::cli

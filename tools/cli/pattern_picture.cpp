@@ -1,8 +1,9 @@
 #include "pattern_picture.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
-#include <cstdio>
 #include <vector>
 
 #include "png.hpp"
@@ -61,34 +62,28 @@ std::string png_picture(const PatternView& pattern) {
   return encode_png(pixels, width, pattern_colours);
 }
 
-std::string svg_colour(std::int64_t index) {
-  char text[12];
-  std::snprintf(text, sizeof(text), "#%06x", unsigned{pattern_colours[index]});
-  return text;
-}
-
 // Each shade is one path, of a stroke through each of its cells.
 std::string svg_picture(const PatternView& pattern) {
-  using std::to_string;
   const ShadedCells cells = image_cells(pattern);
   const std::int64_t scale = pixels_a_cell(cells);
   const auto size = [&](std::int64_t margin) {
-    return "width='" + to_string(cells.width * scale + margin) + "' height='" +
-           to_string(cells.height * scale + margin) + "'";
+    return fmt::format("width='{}' height='{}'", cells.width * scale + margin,
+                       cells.height * scale + margin);
   };
   std::vector<std::string> paths(frame_colour);
   for (std::int64_t y = 0; y < cells.height; ++y) {
     for (std::int64_t x = 0; x < cells.width; ++x) {
-      paths[cells.at(y, x)] += 'M' + to_string(x) + ' ' + to_string(y) + ".5h1";
+      paths[cells.at(y, x)] += fmt::format("M{} {}.5h1", x, y);
     }
   }
-  std::string svg = "<svg xmlns='http://www.w3.org/2000/svg' " + size(2) +
-                    ">\n<rect x='.5' y='.5' " + size(1) + " fill='" + svg_colour(0) + "' stroke='" +
-                    svg_colour(frame_colour) + "'/>\n<g transform='translate(1 1) scale(" +
-                    to_string(scale) + ")' shape-rendering='crispEdges'>\n";
+  std::string svg = fmt::format(
+      "<svg xmlns='http://www.w3.org/2000/svg' {}>\n"
+      "<rect x='.5' y='.5' {} fill='#{:06x}' stroke='#{:06x}'/>\n"
+      "<g transform='translate(1 1) scale({})' shape-rendering='crispEdges'>\n",
+      size(2), size(1), pattern_colours[0], pattern_colours[frame_colour], scale);
   for (std::int64_t shade = 1; shade < frame_colour; ++shade) {
     if (paths[shade].empty()) continue;
-    svg += "<path stroke='" + svg_colour(shade) + "' d='" + paths[shade] + "'/>\n";
+    svg += fmt::format("<path stroke='#{:06x}' d='{}'/>\n", pattern_colours[shade], paths[shade]);
   }
   return svg + "</g>\n</svg>\n";
 }

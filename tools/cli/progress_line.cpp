@@ -1,5 +1,7 @@
 #include "progress_line.hpp"
 
+#include <fmt/format.h>
+
 #ifdef _WIN32
 #include <io.h>
 #else
@@ -9,8 +11,6 @@
 
 #include <algorithm>
 #include <cstdio>
-
-#include "output.hpp"
 
 namespace weft::cli {
 namespace {
@@ -41,9 +41,8 @@ void ProgressLine::show(const std::string& task, double fraction, const std::str
   constexpr std::size_t length = 20;
   // Written so that NaN gives an empty bar.
   const double done = fraction > 0 ? std::min(fraction, 1.0) : 0.0;
-  std::string bar(static_cast<std::size_t>(done * length), '#');
-  bar.resize(length, '.');
-  overwrite(task + " [" + bar + "] " + detail);
+  const std::string bar(static_cast<std::size_t>(done * length), '#');
+  overwrite(fmt::format("{} [{:.<{}}] {}", task, bar, length, detail));
   next_ = Clock::now() + refresh_delay;
 }
 
@@ -53,8 +52,7 @@ ReadOptions ProgressLine::reading() {
     const double fraction =
         static_cast<double>(read.entries_read) / static_cast<double>(read.entries_declared);
     show("reading", fraction,
-         formatted("%.0f%% of ", 100 * fraction) + std::to_string(read.entries_declared) +
-             " entries");
+         fmt::format("{:.0f}% of {} entries", 100 * fraction, read.entries_declared));
   }};
 }
 

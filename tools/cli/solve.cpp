@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 #include <memory>
 
@@ -64,8 +66,7 @@ class SolveWatcher {
         ' ' + std::to_string(history_.size()) + '/' + std::to_string(columns_);
     line_.show("solving" + (columns_ > 1 ? which : ""),
                std::log(progress.residual) / std::log(options_.rtol),
-               "iteration " + std::to_string(progress.iteration) +
-                   formatted(", residual %.1e", progress.residual));
+               fmt::format("iteration {}, residual {:.1e}", progress.iteration, progress.residual));
   }
 
   SolverOptions options_;
@@ -113,7 +114,7 @@ bool wants_metis(const SolveArguments& arguments) {
   const auto refuse = [](const std::string& cause) {
     throw Error(ErrorCode::invalid_argument, "--partition " + cause);
   };
-  if (name == "auto") return !is_generated && Partition::weft_has_metis();
+  if (name == "auto") return !is_generated && Partition::has_metis();
   if (name != "blocks" && name != "metis")
     refuse("takes auto, blocks or metis, not '" + name + "'");
   if (!arguments.mpi) refuse("goes with --mpi");

@@ -1,5 +1,8 @@
 #include "solve_report.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -42,12 +45,13 @@ std::string levels_table(const std::vector<MultigridLevel>& levels) {
   if (levels.empty()) return {};
   Table table = {{"Level", "Rows", "Entries", "Entries a row"}};
   for (const auto& [rows, nnz] : levels) {
-    table.push_back({std::to_string(table.size()), std::to_string(rows), std::to_string(nnz),
-                     formatted("%.1f", static_cast<double>(nnz) /
-                                           static_cast<double>(std::max<std::int64_t>(rows, 1)))});
+    table.push_back(
+        {std::to_string(table.size()), std::to_string(rows), std::to_string(nnz),
+         fmt::format("{:.1f}", static_cast<double>(nnz) /
+                                   static_cast<double>(std::max<std::int64_t>(rows, 1)))});
   }
   return '\n' + render(table) +
-         formatted("Operator complexity %.2f\n", operator_complexity(levels));
+         fmt::format("Operator complexity {:.2f}\n", operator_complexity(levels));
 }
 
 std::string columns_table(const std::vector<SolveResult>& results) {
@@ -55,8 +59,8 @@ std::string columns_table(const std::vector<SolveResult>& results) {
   Table table = {{"Column", "Iterations", "Residual", "Scaled", "Result"}};
   for (const SolveResult& result : results) {
     table.push_back({std::to_string(table.size()), std::to_string(result.iterations),
-                     formatted("%.2e", result.residual), formatted("%.2e", result.scaled_residual),
-                     verdict_of(result)});
+                     fmt::format("{:.2e}", result.residual),
+                     fmt::format("{:.2e}", result.scaled_residual), verdict_of(result)});
   }
   return '\n' + render(table);
 }
@@ -82,17 +86,15 @@ Table ranks_lines(const SolveReport& report) {
     most = {std::max(most.messages, rank.traffic.messages),
             std::max(most.bytes, rank.traffic.bytes), rank.traffic.reductions};
   }
-  std::string devices;
-  for (const auto& [id, count] : users) {
-    devices += (devices.empty() ? "" : ", ") + std::to_string(count) + " on " + id;
-  }
+  std::vector<std::string> devices;
+  for (const auto& [id, count] : users) devices.push_back(fmt::format("{} on {}", count, id));
   const auto [smallest, largest] = std::ranges::minmax(report.ranks, {}, &RankReport::rows);
-  return {{"Ranks", devices},
-          {"Partition", report.partition + ", " + std::to_string(smallest.rows) + " to " +
-                            std::to_string(largest.rows) + " rows a rank"},
-          {"Sent in the solve", "at most " + std::to_string(most.messages) + " messages and " +
-                                    std::to_string(most.bytes) + " bytes a rank, and " +
-                                    std::to_string(most.reductions) + " reductions"}};
+  return {{"Ranks", fmt::format("{}", fmt::join(devices, ", "))},
+          {"Partition",
+           fmt::format("{}, {} to {} rows a rank", report.partition, smallest.rows, largest.rows)},
+          {"Sent in the solve",
+           fmt::format("at most {} messages and {} bytes a rank, and {} reductions", most.messages,
+                       most.bytes, most.reductions)}};
 }
 
 }  // namespace
@@ -141,8 +143,7 @@ std::string SolveReport::text() const {
   const SolveResult all = overall();
   const std::string at_most = results.size() > 1 ? "at most " : "";
   Table table = {
-      {"Matrix",
-       matrix + ", " + std::to_string(rows) + " rows, " + std::to_string(entries) + " entries"},
+      {"Matrix", fmt::format("{}, {} rows, {} entries", matrix, rows, entries)},
       {"Right-hand side", rhs.empty() ? "A times ones" : rhs},
       {"Device", device_id + ", " + device_name},
       {"Method", method_text(*this) + (all.factored_on_host ? ", factored on the host" : "")}};
@@ -152,12 +153,13 @@ std::string SolveReport::text() const {
     table.push_back({first == 0 ? "Chosen because" : "", choice.substr(first, last - first)});
     first = last + 2;
   }
-  table.insert(table.end(), {{"Result", verdict_of(all)},
-                             {"Iterations", at_most + std::to_string(all.iterations)},
-                             {"Relative residual", at_most + formatted("%.2e", all.residual)},
-                             {"Scaled residual", at_most + formatted("%.2e", all.scaled_residual)},
-                             {"Time", formatted("%.3f s set-up, ", setup_seconds) +
-                                          formatted("%.3f s solve", solve_seconds)}});
+  table.insert(
+      table.end(),
+      {{"Result", verdict_of(all)},
+       {"Iterations", fmt::format("{}{}", at_most, all.iterations)},
+       {"Relative residual", fmt::format("{}{:.2e}", at_most, all.residual)},
+       {"Scaled residual", fmt::format("{}{:.2e}", at_most, all.scaled_residual)},
+       {"Time", fmt::format("{:.3f} s set-up, {:.3f} s solve", setup_seconds, solve_seconds)}});
   if (!ranks.empty()) std::ranges::move(ranks_lines(*this), std::back_inserter(table));
   return render(table) + columns_table(results) + levels_table(levels);
 }
@@ -172,7 +174,7 @@ std::string SolveReport::advice(const SolverOptions& options) const {
   const bool ran_out = all.status == SolveStatus::iteration_limit;
   std::vector<std::string> steps;
   if (ran_out)
-    steps.push_back("raise --max-iterations from " + std::to_string(options.max_iterations));
+    steps.push_back(fmt::format("raise --max-iterations from {}", options.max_iterations));
   if (options.method != "auto" || options.preconditioner != "auto") {
     steps.emplace_back("leave out --method and --preconditioner, so that they are chosen");
   } else if (ran_out && choice.find("gave up on direct") == std::string::npos) {
@@ -181,9 +183,7 @@ std::string SolveReport::advice(const SolverOptions& options) const {
     steps.emplace_back(
         "check the matrix with 'weft inspect': if it is singular, b must lie in its range");
   }
-  std::string text;
-  for (const std::string& step : steps) text += (text.empty() ? "try next: " : ", or ") + step;
-  return text;
+  return fmt::format("try next: {}", fmt::join(steps, ", or "));
 }
 
 }  // namespace weft::cli

@@ -1,9 +1,11 @@
+#include <fmt/format.h>
+
 #include <memory>
 
 #include "command.hpp"
 #include "output.hpp"
-#include "runtime/plugin_control.hpp"
 #include "weft/error.hpp"
+#include "weft/runtime/backends.hpp"
 
 namespace weft::cli {
 namespace {
@@ -16,10 +18,9 @@ struct UseArguments {
 // Asks the library what it would now choose, so that the order of precedence is written once.
 void warn_if_overridden() {
   try {
-    const std::string reason = default_device_reason();
-    if (reason.starts_with("set by the preference")) return;
-    complain("the preference is overridden here: the default is " + default_device().id() + ", " +
-             reason);
+    if (default_device_origin() == DeviceOrigin::preference) return;
+    complain(fmt::format("the preference is overridden here: the default is {}, {}",
+                         default_device().id(), default_device_reason()));
   } catch (const Error& error) {
     complain(std::string("the preference is overridden here: ") + error.what());
   }
@@ -30,16 +31,16 @@ Exit run_use(const UseArguments& arguments) {
     throw Error(ErrorCode::invalid_argument,
                 "give either BACKEND or --unset (see 'weft use --help')");
   }
-  const std::string file = printable(detail::preference_file());
+  const std::string file = printable(preference_file());
   if (arguments.unset) {
-    detail::store_preference("");
+    store_preferred_device("");
     print("No preference is stored in " + file + '\n');
     return Exit::done;
   }
   const Device chosen = device(arguments.backend);
-  detail::store_preference(arguments.backend);
-  print(printable("Preferring " + chosen.id() + " (" + chosen.name()) + "), stored in " + file +
-        '\n');
+  store_preferred_device(arguments.backend);
+  print(fmt::format("Preferring {} ({}), stored in {}\n", printable(chosen.id()),
+                    printable(chosen.name()), file));
   warn_if_overridden();
   return Exit::done;
 }

@@ -1,5 +1,5 @@
-# Packages for CMake, pkg-config and CPack. find_package(weft) gives weft::core and weft::sdk, and
-# with COMPONENTS mpi also weft::mpi.
+# Packages for CMake, pkg-config and CPack. find_package(weft) gives weft::core, weft::sdk and
+# weft::conformance, and with COMPONENTS mpi also weft::mpi.
 
 include(CMakePackageConfigHelpers)
 

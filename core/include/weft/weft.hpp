@@ -4,6 +4,7 @@
 
 #include "weft/error.hpp"
 #include "weft/io/matrix_market.hpp"
+#include "weft/io/output.hpp"
 #include "weft/io/poisson.hpp"
 #include "weft/kernel/launch.hpp"
 #include "weft/parallel/compact.hpp"
@@ -18,6 +19,7 @@
 #include "weft/partitioned/partitioned_vector.hpp"
 #include "weft/runtime/backends.hpp"
 #include "weft/runtime/counters.hpp"
+#include "weft/runtime/printable.hpp"
 #include "weft/solvers/newton.hpp"
 #include "weft/solvers/preconditioner.hpp"
 #include "weft/solvers/solver.hpp"

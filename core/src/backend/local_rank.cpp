@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cstdlib>
 #include <string_view>
+
+#include "text.hpp"
 
 namespace weft::backend {
 namespace {
@@ -22,16 +22,11 @@ constexpr std::array mpi_launchers = {
     Launcher{"PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},  // PALS again, which may set either pair
 };
 
-std::string_view value_of(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? value : "";
-}
+using detail::setting;
 
 std::optional<int> whole_number(std::string_view text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool whole = error == std::errc() && end == text.data() + text.size();
-  return whole && number >= 0 ? std::optional(number) : std::nullopt;
+  const std::optional<int> number = detail::parse_number<int>(text);
+  return number >= 0 ? number : std::nullopt;
 }
 
 // Slurm lists a count for each node, and writes "4,4,3" as "4(x2),3".
@@ -53,7 +48,7 @@ std::optional<int> count_on_node(std::string_view list, int node) {
 }
 
 std::optional<LocalRank> rank_among(std::optional<int> count, const char* variable) {
-  const std::optional<int> index = whole_number(value_of(variable));
+  const std::optional<int> index = whole_number(setting(variable));
   if (!index || !count || *index >= *count) return {};
   return LocalRank{*index, *count, variable};
 }
@@ -63,12 +58,12 @@ std::optional<LocalRank> rank_among(std::optional<int> count, const char* variab
 std::optional<LocalRank> local_rank() {
   // These come first: an mpirun may start its helpers with srun, whose variables the ranks inherit.
   for (const Launcher& launcher : mpi_launchers) {
-    if (auto rank = rank_among(whole_number(value_of(launcher.count)), launcher.index)) return rank;
+    if (auto rank = rank_among(whole_number(setting(launcher.count)), launcher.index)) return rank;
   }
   // A batch script has SLURM_LOCALID and SLURM_TASKS_PER_NODE too, but only srun sets the step's.
-  const std::optional<int> node = whole_number(value_of("SLURM_NODEID"));
+  const std::optional<int> node = whole_number(setting("SLURM_NODEID"));
   if (!node) return {};
-  return rank_among(count_on_node(value_of("SLURM_STEP_TASKS_PER_NODE"), *node), "SLURM_LOCALID");
+  return rank_among(count_on_node(setting("SLURM_STEP_TASKS_PER_NODE"), *node), "SLURM_LOCALID");
 }
 
 }  // namespace weft::backend

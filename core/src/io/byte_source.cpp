@@ -1,16 +1,15 @@
-#include "io/byte_source.hpp"
+#include "weft/io/byte_source.hpp"
 
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <limits>
 #include <system_error>
 
 #include "weft/error.hpp"
 
-namespace weft::detail {
+namespace weft {
 namespace {
 
 // zlib passes a file that is not gzip through unchanged.
@@ -28,7 +27,7 @@ class GzipFile final : public ByteSource {
     constexpr std::int64_t best_deflate_ratio = 1032;
     std::error_code unknown;
     const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path_, unknown));
-    if (unknown) return std::numeric_limits<std::int64_t>::max();
+    if (unknown) return ByteSource::size_bound();
     return gzdirect(file_.get()) != 0 ? bytes : bytes * best_deflate_ratio;
   }
 
@@ -56,8 +55,8 @@ class GzipFile final : public ByteSource {
 
 }  // namespace
 
-std::unique_ptr<ByteSource> open_file(const std::string& path) {
+std::unique_ptr<ByteSource> ByteSource::open(const std::string& path) {
   return std::make_unique<GzipFile>(path);
 }
 
-}  // namespace weft::detail
+}  // namespace weft

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "sparse/host_matrix.hpp"
+#include "weft/sparse/host_csr.hpp"
 
 namespace weft::detail {
 
 /// A stable counting sort: entries in row or column order, as most are, come out fully sorted.
 /// `for_each(put)` calls `put(row, column, value)` for each entry, and is called twice.
 template <class T, class Index, class ForEach>
-HostMatrix<T, Index> group_by_row(std::int64_t rows, std::int64_t cols, std::int64_t entries,
-                                  ForEach for_each) {
-  HostMatrix<T, Index> matrix{rows, cols, std::vector<Index>(rows + 1), std::vector<Index>(entries),
-                              std::vector<T>(entries)};
+HostCsr<T, Index> group_by_row(std::int64_t rows, std::int64_t cols, std::int64_t entries,
+                               ForEach for_each) {
+  HostCsr<T, Index> matrix{rows, cols, std::vector<Index>(rows + 1), std::vector<Index>(entries),
+                           std::vector<T>(entries)};
   // Holds each row's count, then its start, and after the scatter its end.
   Index* const next = matrix.row_offsets.data() + 1;
   for_each([&](Index row, Index /*column*/, T /*value*/) { ++next[row]; });
@@ -30,7 +30,7 @@ HostMatrix<T, Index> group_by_row(std::int64_t rows, std::int64_t cols, std::int
 
 /// Sorts the rows that need it, and closes the gaps that `add(sum, value, row, column)` leaves.
 template <class T, class Index, class Add>
-void merge_repeats(HostMatrix<T, Index>& matrix, Add add) {
+void merge_repeats(HostCsr<T, Index>& matrix, Add add) {
   auto& [rows, cols, offsets, columns, values] = matrix;
   // Keyed by column and then by position, so that repeats keep their order.
   using Keyed = std::pair<std::pair<Index, Index>, T>;

@@ -1,5 +1,7 @@
 #include "io/host_matrix.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "compress.hpp"
@@ -14,7 +16,7 @@ template <class Index>
 void require_index_range(const MatrixMarketParser& parser, std::int64_t line, std::int64_t count,
                          const char* what) {
   if (count <= std::numeric_limits<Index>::max()) return;
-  parser.fail(line, std::to_string(count) + ' ' + what + " are too many for 32-bit indices",
+  parser.fail(line, fmt::format("{} {} are too many for 32-bit indices", count, what),
               ErrorCode::overflow);
 }
 
@@ -30,28 +32,30 @@ void require_memory(const MatrixMarketParser& parser, double needed) {
 // Counts the triplets, the matrix, and the two vectors without which it is of no use.
 template <class T, class Index>
 void require_room(const MatrixMarketParser& parser) {
-  const MatrixHeader& header = parser.header();
+  const MatrixMarketHeader& header = parser.header();
   require_index_range<Index>(parser, parser.line(), header.rows, "rows");
   require_index_range<Index>(parser, parser.line(), header.cols, "columns");
-  require_index_range<Index>(parser, parser.line(), header.listed, "entries");
-  const std::size_t copies = header.symmetry == MatrixHeader::Symmetry::general ? 1 : 2;
-  require_memory(
-      parser,
-      byte_count(header.listed, sizeof(Triplet<T, Index>) + copies * (sizeof(Index) + sizeof(T))) +
-          byte_count(header.rows, sizeof(Index) + sizeof(T)) + byte_count(header.cols, sizeof(T)));
+  require_index_range<Index>(parser, parser.line(), header.entries_declared, "entries");
+  const std::size_t copies = header.symmetry == MatrixMarketHeader::Symmetry::general ? 1 : 2;
+  require_memory(parser,
+                 byte_count(header.entries_declared,
+                            sizeof(Triplet<T, Index>) + copies * (sizeof(Index) + sizeof(T))) +
+                     byte_count(header.rows, sizeof(Index) + sizeof(T)) +
+                     byte_count(header.cols, sizeof(T)));
 }
 
 template <class T>
-T mirror_image(T value, MatrixHeader::Symmetry symmetry) {
+T mirror_image(T value, MatrixMarketHeader::Symmetry symmetry) {
   if constexpr (!std::is_floating_point_v<T>) {
-    if (symmetry == MatrixHeader::Symmetry::hermitian) return std::conj(value);
+    if (symmetry == MatrixMarketHeader::Symmetry::hermitian) return std::conj(value);
   }
-  return symmetry == MatrixHeader::Symmetry::skew_symmetric ? -value : value;
+  return symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? -value : value;
 }
 
 template <class Triplets, class Put>
-void put_with_mirror_images(const Triplets& triplets, MatrixHeader::Symmetry symmetry, Put put) {
-  const bool mirrored = symmetry != MatrixHeader::Symmetry::general;
+void put_with_mirror_images(const Triplets& triplets, MatrixMarketHeader::Symmetry symmetry,
+                            Put put) {
+  const bool mirrored = symmetry != MatrixMarketHeader::Symmetry::general;
   for (const auto& [row, col, value] : triplets) {
     put(row, col, value);
     if (mirrored && row != col) put(col, row, mirror_image(value, symmetry));
@@ -68,10 +72,10 @@ void add_repeat(T& sum, T value, std::int64_t row, std::int64_t col,
 }
 
 template <class T, class Index>
-HostMatrix<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplets,
-                                   const MatrixMarketParser& parser) {
-  const MatrixHeader& header = parser.header();
-  const bool mirrored = header.symmetry != MatrixHeader::Symmetry::general;
+HostCsr<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplets,
+                                const MatrixMarketParser& parser) {
+  const MatrixMarketHeader& header = parser.header();
+  const bool mirrored = header.symmetry != MatrixMarketHeader::Symmetry::general;
   std::int64_t entries = std::ssize(triplets);
   if (mirrored) entries += std::ranges::count_if(triplets, [](auto& t) { return t.row != t.col; });
   require_index_range<Index>(parser, 0, entries, "entries");
@@ -83,9 +87,9 @@ HostMatrix<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplet
 }  // namespace
 
 template <class T, class Index>
-HostMatrix<T, Index> read_host_matrix(MatrixMarketParser& parser, const ReadOptions& options) {
+HostCsr<T, Index> read_host_csr(MatrixMarketParser& parser, const ReadOptions& options) {
   require_room<T, Index>(parser);
-  HostMatrix<T, Index> matrix = expand_by_row(read_triplets<T, Index>(parser, options), parser);
+  HostCsr<T, Index> matrix = expand_by_row(read_triplets<T, Index>(parser, options), parser);
   merge_repeats(matrix, [&](T& sum, T value, std::int64_t row, std::int64_t col) {
     add_repeat(sum, value, row, col, parser);
   });
@@ -93,11 +97,11 @@ HostMatrix<T, Index> read_host_matrix(MatrixMarketParser& parser, const ReadOpti
 }
 
 template <class T>
-std::vector<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& options) {
-  const MatrixHeader& header = parser.header();
+HostDense<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& options) {
+  const MatrixMarketHeader& header = parser.header();
   // Twice, for the copy that goes to a device.
   require_memory(parser,
-                 byte_count(header.listed, sizeof(Triplet<T, std::int64_t>)) +
+                 byte_count(header.entries_declared, sizeof(Triplet<T, std::int64_t>)) +
                      byte_count(header.rows, 2 * sizeof(T)) * static_cast<double>(header.cols));
   const auto triplets = read_triplets<T, std::int64_t>(parser, options);
   std::vector<T> elements(header.rows * header.cols);
@@ -111,27 +115,16 @@ std::vector<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& op
     }
   };
   put_with_mirror_images(triplets, header.symmetry, put);
-  return elements;
-}
-
-template <class T>
-std::vector<T> read_host_vector(MatrixMarketParser& parser, const ReadOptions& options) {
-  const MatrixHeader& header = parser.header();
-  if (header.cols != 1 && header.rows != 1) {
-    parser.fail(parser.line(),
-                "a vector has one column, but this is " + shape_text(header.rows, header.cols));
-  }
-  return read_host_dense<T>(parser, options);
+  return {header.rows, header.cols, std::move(elements)};
 }
 
 #define INSTANTIATE(T, Index) \
-  template HostMatrix<T, Index> read_host_matrix(MatrixMarketParser&, const ReadOptions&);
+  template HostCsr<T, Index> read_host_csr(MatrixMarketParser&, const ReadOptions&);
 WEFT_EACH_MATRIX(INSTANTIATE)
 #undef INSTANTIATE
 
-#define INSTANTIATE(T)                                                              \
-  template std::vector<T> read_host_dense(MatrixMarketParser&, const ReadOptions&); \
-  template std::vector<T> read_host_vector(MatrixMarketParser&, const ReadOptions&);
+#define INSTANTIATE(T) \
+  template HostDense<T> read_host_dense(MatrixMarketParser&, const ReadOptions&);
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -1,5 +1,7 @@
 #include "host_memory.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "backend/usable_memory.hpp"
@@ -12,10 +14,9 @@ std::string memory_shortfall(double bytes) {
   const auto usable = static_cast<double>(backend::usable_memory_bytes());
   if (bytes <= usable) return {};
   const double unit = usable < gibibyte ? mebibyte : gibibyte;
-  const char* unit_name = usable < gibibyte ? " MiB" : " GiB";
-  return "needs " + std::to_string(std::llround(std::ceil(bytes / unit))) + unit_name +
-         " of memory, but this process may use " +
-         std::to_string(std::llround(std::floor(usable / unit))) + unit_name;
+  return fmt::format("needs {0:.0f} {2} of memory, but this process may use {1:.0f} {2}",
+                     std::ceil(bytes / unit), std::floor(usable / unit),
+                     usable < gibibyte ? "MiB" : "GiB");
 }
 
 }  // namespace weft::detail

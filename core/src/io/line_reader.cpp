@@ -1,5 +1,7 @@
 #include "line_reader.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <utility>
 
@@ -47,21 +49,23 @@ void LineReader::refill() {
   }
 }
 
+std::string LineReader::location(std::int64_t line) const {
+  return line > 0 ? fmt::format("{}:{}", source_->name(), line) : source_->name();
+}
+
 void LineReader::fail(std::int64_t line, const std::string& cause, ErrorCode code) const {
-  const std::string place = line > 0 ? ':' + std::to_string(line) : "";
-  throw Error(code, source_->name() + place + ": " + cause);
+  throw Error(code, location(line) + ": " + cause);
 }
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 40;
-  constexpr std::string_view hex = "0123456789abcdef";
   std::string result = "'";
   for (const char c : text.substr(0, longest)) {
     const auto byte = static_cast<unsigned char>(c);
     if (byte >= ' ' && byte <= '~') {
       result += c;
     } else {
-      result += {'\\', 'x', hex[byte / 16], hex[byte % 16]};
+      result += fmt::format("\\x{:02x}", byte);
     }
   }
   return result + (text.size() > longest ? "...'" : "'");

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/byte_source.hpp"
 #include "weft/error.hpp"
+#include "weft/io/byte_source.hpp"
 
 namespace weft::detail {
 
@@ -42,6 +42,9 @@ class LineReader {
 
   /// Whether the source starts as a tar archive does.
   [[nodiscard]] bool is_tar() const { return is_tar_; }
+
+  /// As in "system.mtx:7", or the name alone for line 0.
+  [[nodiscard]] std::string location(std::int64_t line) const;
 
   [[noreturn]] void fail(const std::string& cause) const { fail(number_, cause); }
   [[noreturn]] void fail(std::int64_t line, const std::string& cause,

@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include "dense/instantiate.hpp"
+#include "dense/shape.hpp"
 #include "io/host_matrix.hpp"
 #include "output_file.hpp"
-#include "sparse/upload.hpp"
+#include "sparse/host_csr.hpp"
 #include "triplets.hpp"
 
 namespace weft {
@@ -42,38 +43,13 @@ void write_array(const std::string& path, std::int64_t rows, std::int64_t cols,
   file.commit();
 }
 
-}  // namespace
-
 template <class T, class Index>
-Csr<T, Index> read_matrix_market(Place place, const std::string& path, const ReadOptions& options) {
-  detail::MatrixMarketParser parser(detail::open_file(path));
-  return detail::upload(place, detail::read_host_matrix<T, Index>(parser, options));
-}
-
-template <class T>
-Array<T> read_matrix_market_vector(Place place, const std::string& path,
-                                   const ReadOptions& options) {
-  detail::MatrixMarketParser parser(detail::open_file(path));
-  return to_device(place, detail::read_host_vector<T>(parser, options));
-}
-
-template <class T>
-Dense<T> read_matrix_market_dense(Place place, const std::string& path,
-                                  const ReadOptions& options) {
-  detail::MatrixMarketParser parser(detail::open_file(path));
-  return {parser.header().rows, parser.header().cols,
-          to_device(place, detail::read_host_dense<T>(parser, options))};
-}
-
-template <class T, class Index>
-void write_matrix_market(const std::string& path, const Csr<T, Index>& matrix) {
+void write_coordinates(const std::string& path, const HostCsr<T, Index>& matrix) {
+  const auto& [rows, cols, offsets, columns, values] = matrix;
   detail::OutputFile file(path);
-  const auto offsets = to_host(matrix.row_offsets());
-  const auto columns = to_host(matrix.columns());
-  const auto values = to_host(matrix.values());
   file << "%%MatrixMarket matrix coordinate " << field_name<T> << " general\n"
-       << matrix.rows() << " " << matrix.cols() << " " << matrix.nnz() << "\n";
-  for (std::int64_t row = 0; row < matrix.rows(); ++row) {
+       << rows << " " << cols << " " << std::int64_t{offsets.back()} << "\n";
+  for (std::int64_t row = 0; row < rows; ++row) {
     for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
       const std::int64_t col = columns[k];
       file << row + 1 << " " << col + 1 << " ";
@@ -81,6 +57,83 @@ void write_matrix_market(const std::string& path, const Csr<T, Index>& matrix) {
     }
   }
   file.commit();
+}
+
+}  // namespace
+
+MatrixMarketReader::MatrixMarketReader(const std::string& path)
+    : MatrixMarketReader(ByteSource::open(path)) {}
+
+MatrixMarketReader::MatrixMarketReader(std::unique_ptr<ByteSource> source) {
+  if (!source) detail::refuse_call("MatrixMarketReader", "the source is null");
+  parser_ = std::make_unique<detail::MatrixMarketParser>(std::move(source));
+  header_ = parser_->header();
+  size_line_ = parser_->location();
+}
+
+MatrixMarketReader::MatrixMarketReader(MatrixMarketReader&&) noexcept = default;
+MatrixMarketReader& MatrixMarketReader::operator=(MatrixMarketReader&&) noexcept = default;
+MatrixMarketReader::~MatrixMarketReader() = default;
+
+std::unique_ptr<detail::MatrixMarketParser> MatrixMarketReader::take_parser() {
+  if (!parser_) {
+    detail::refuse_call("MatrixMarketReader",
+                        "it has read its entries already, or was moved from (open the file again)");
+  }
+  return std::move(parser_);
+}
+
+template <class T, class Index>
+HostCsr<T, Index> MatrixMarketReader::read_csr(const ReadOptions& options) {
+  return detail::read_host_csr<T, Index>(*take_parser(), options);
+}
+
+template <class T>
+HostDense<T> MatrixMarketReader::read_dense(const ReadOptions& options) {
+  return detail::read_host_dense<T>(*take_parser(), options);
+}
+
+template <class T, class Index>
+Csr<T, Index> read_matrix_market(Place place, const std::string& path, const ReadOptions& options) {
+  return detail::upload(place, MatrixMarketReader(path).read_csr<T, Index>(options));
+}
+
+template <class T>
+Array<T> read_matrix_market_vector(Place place, const std::string& path,
+                                   const ReadOptions& options) {
+  MatrixMarketReader reader(path);
+  const MatrixMarketHeader& header = reader.header();
+  if (header.cols != 1 && header.rows != 1) {
+    throw Error(ErrorCode::bad_input, reader.size_line() +
+                                          ": a vector has one column, but this is " +
+                                          detail::shape_text(header.rows, header.cols));
+  }
+  return to_device(place, reader.read_dense<T>(options).values);
+}
+
+template <class T>
+Dense<T> read_matrix_market_dense(Place place, const std::string& path,
+                                  const ReadOptions& options) {
+  return to_device(place, MatrixMarketReader(path).read_dense<T>(options));
+}
+
+template <class T, class Index>
+void write_matrix_market(const std::string& path, const Csr<T, Index>& matrix) {
+  write_coordinates(path, to_host(matrix));
+}
+
+template <class T, class Index>
+void write_matrix_market(const std::string& path, const HostCsr<T, Index>& matrix) {
+  detail::check_host_csr("write_matrix_market", matrix);
+  write_coordinates(path, matrix);
+}
+
+template <class T>
+void write_matrix_market(const std::string& path, const HostDense<T>& matrix) {
+  const Dim rows = matrix.rows;  // Refuses a negative size.
+  const Dim cols = matrix.cols;
+  detail::require_dense_values(rows.value, cols.value, rows.value, std::ssize(matrix.values));
+  write_array(path, matrix.rows, matrix.cols, matrix.rows, matrix.values);
 }
 
 template <class T>
@@ -96,6 +149,8 @@ void write_matrix_market(const std::string& path, const Dense<T>& matrix) {
 
 #define INSTANTIATE(T, Index)                                                               \
   template Csr<T, Index> read_matrix_market(Place, const std::string&, const ReadOptions&); \
+  template WEFT_API HostCsr<T, Index> MatrixMarketReader::read_csr(const ReadOptions&);     \
+  template void write_matrix_market(const std::string&, const HostCsr<T, Index>&);          \
   template void write_matrix_market(const std::string&, const Csr<T, Index>&);
 WEFT_EACH_MATRIX(INSTANTIATE)
 #undef INSTANTIATE
@@ -103,6 +158,8 @@ WEFT_EACH_MATRIX(INSTANTIATE)
 #define INSTANTIATE(T)                                                                        \
   template Array<T> read_matrix_market_vector(Place, const std::string&, const ReadOptions&); \
   template Dense<T> read_matrix_market_dense(Place, const std::string&, const ReadOptions&);  \
+  template WEFT_API HostDense<T> MatrixMarketReader::read_dense(const ReadOptions&);          \
+  template void write_matrix_market(const std::string&, const HostDense<T>&);                 \
   template void write_matrix_market(const std::string&, const Dense<T>&);                     \
   template void write_matrix_market(const std::string&, const Array<T>&);
 WEFT_EACH_VALUE(INSTANTIATE)

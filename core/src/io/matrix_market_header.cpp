@@ -1,32 +1,28 @@
 #include "matrix_market_header.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <initializer_list>
 #include <limits>
 #include <utility>
+#include <vector>
 
-#include "numbers.hpp"
+#include "backend/text.hpp"
 
 namespace weft::detail {
 namespace {
-
-std::string lower_case(std::string_view word) {
-  std::string result(word);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return result;
-}
 
 template <class Meaning>
 Meaning read_keyword(LineReader& lines, const std::string& what,
                      std::initializer_list<std::pair<std::string_view, Meaning>> choices) {
   const std::string_view word = lines.word();
-  std::string names;
+  std::vector<std::string_view> names;
   for (const auto& [name, meaning] : choices) {
     if (lower_case(word) == name) return meaning;
-    names.append(names.empty() ? "" : ", ").append(name);
+    names.push_back(name);
   }
-  const std::string cure = " (expected one of: " + names + ")";
+  const std::string cure = fmt::format(" (expected one of: {})", fmt::join(names, ", "));
   if (word.empty()) lines.fail("banner lacks the " + what + " word" + cure);
   lines.fail("unknown " + what + ' ' + quote(word) + cure);
 }
@@ -44,12 +40,16 @@ void read_banner_mark(LineReader& lines) {
              " in place of a line such as '%%MatrixMarket matrix coordinate real general'");
 }
 
-void read_banner(LineReader& lines, MatrixHeader& header) {
-  using Field = MatrixHeader::Field;
-  using Symmetry = MatrixHeader::Symmetry;
+void read_banner(LineReader& lines, MatrixMarketHeader& header) {
+  using Object = MatrixMarketHeader::Object;
+  using Format = MatrixMarketHeader::Format;
+  using Field = MatrixMarketHeader::Field;
+  using Symmetry = MatrixMarketHeader::Symmetry;
   read_banner_mark(lines);
-  header.vector = read_keyword<bool>(lines, "object", {{"matrix", false}, {"vector", true}});
-  header.dense = read_keyword<bool>(lines, "format", {{"coordinate", false}, {"array", true}});
+  header.object = read_keyword<Object>(lines, "object",
+                                       {{"matrix", Object::matrix}, {"vector", Object::vector}});
+  header.format = read_keyword<Format>(
+      lines, "format", {{"coordinate", Format::coordinate}, {"array", Format::array}});
   header.field = read_keyword<Field>(lines, "field",
                                      {{"real", Field::real},
                                       {"double", Field::real},
@@ -65,7 +65,7 @@ void read_banner(LineReader& lines, MatrixHeader& header) {
   if (const auto extra = lines.word(); !extra.empty()) {
     lines.fail("extra word " + quote(extra) + " in the banner");
   }
-  if (header.dense && header.field == Field::pattern) {
+  if (header.format == Format::array && header.field == Field::pattern) {
     lines.fail("pattern is not allowed with array (use coordinate)");
   }
 }
@@ -82,41 +82,46 @@ std::int64_t read_size(LineReader& lines, const std::string& what) {
   return size;
 }
 
-std::int64_t count_array_values(const LineReader& lines, const MatrixHeader& header) {
+std::int64_t count_array_values(const LineReader& lines, const MatrixMarketHeader& header) {
   if (header.cols > 0 && header.rows > std::numeric_limits<std::int64_t>::max() / header.cols) {
     lines.fail("size is out of range: the count of values does not fit 64 bits");
   }
   const std::int64_t all = header.rows * header.cols;
-  if (header.symmetry == MatrixHeader::Symmetry::general) return all;
+  if (header.symmetry == MatrixMarketHeader::Symmetry::general) return all;
   const std::int64_t below = (all - header.rows) / 2;
-  return header.symmetry == MatrixHeader::Symmetry::skew_symmetric ? below : below + header.rows;
+  return header.symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? below
+                                                                         : below + header.rows;
 }
 
-void read_sizes(LineReader& lines, MatrixHeader& header) {
+void read_sizes(LineReader& lines, MatrixMarketHeader& header) {
   if (!lines.next_data_line()) lines.fail("file ends before the size line");
+  const bool is_vector = header.object == MatrixMarketHeader::Object::vector;
+  const bool is_array = header.format == MatrixMarketHeader::Format::array;
   header.rows = read_size(lines, "row count");
-  header.cols = header.vector ? 1 : read_size(lines, "column count");
-  if (header.symmetry != MatrixHeader::Symmetry::general && header.rows != header.cols) {
-    lines.fail("a symmetric matrix must be square, but this is " + std::to_string(header.rows) +
-               " x " + std::to_string(header.cols) + " (say 'general' in the banner)");
+  header.cols = is_vector ? 1 : read_size(lines, "column count");
+  if (header.symmetry != MatrixMarketHeader::Symmetry::general && header.rows != header.cols) {
+    lines.fail(fmt::format(
+        "a symmetric matrix must be square, but this is {} x {} (say 'general' in the banner)",
+        header.rows, header.cols));
   }
-  header.listed =
-      header.dense ? count_array_values(lines, header) : read_size(lines, "entry count");
+  header.entries_declared =
+      is_array ? count_array_values(lines, header) : read_size(lines, "entry count");
   if (const auto extra = lines.word(); !extra.empty()) {
     lines.fail("extra field " + quote(extra) + " on the size line" +
-               (header.dense ? " (an array has no entry count)" : ""));
+               (is_array ? " (an array has no entry count)" : ""));
   }
   // A smaller shortfall is reported at the line where the file ends.
-  if (header.listed > lines.source().size_bound()) {
-    lines.fail("size line declares " + std::to_string(header.listed) +
-               " entries, more than the file can hold (is it cut short?)");
+  if (header.entries_declared > lines.source().size_bound()) {
+    lines.fail(
+        fmt::format("size line declares {} entries, more than the file can hold (is it cut short?)",
+                    header.entries_declared));
   }
 }
 
 }  // namespace
 
-MatrixHeader read_header(LineReader& lines) {
-  MatrixHeader header;
+MatrixMarketHeader read_header(LineReader& lines) {
+  MatrixMarketHeader header;
   read_banner(lines, header);
   read_sizes(lines, header);
   return header;

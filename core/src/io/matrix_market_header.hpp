@@ -1,11 +1,11 @@
 #pragma once
 
-#include "io/matrix_market_parser.hpp"
 #include "line_reader.hpp"
+#include "weft/io/matrix_market_header.hpp"
 
 namespace weft::detail {
 
 /// Reads the banner, the comments and the size line.
-MatrixHeader read_header(LineReader& lines);
+MatrixMarketHeader read_header(LineReader& lines);
 
 }  // namespace weft::detail

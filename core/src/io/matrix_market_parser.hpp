@@ -4,27 +4,13 @@
 #include <memory>
 #include <string>
 
-#include "io/byte_source.hpp"
-#include "weft/api.hpp"
 #include "weft/error.hpp"
+#include "weft/io/byte_source.hpp"
+#include "weft/io/matrix_market_header.hpp"
 
 namespace weft::detail {
 
 class LineReader;
-
-/// What the banner and the size line say. A `vector` object is a matrix of one column.
-struct MatrixHeader {
-  enum class Field { real, integer, complex, pattern };
-  enum class Symmetry { general, symmetric, skew_symmetric, hermitian };
-
-  bool vector = false;
-  bool dense = false;  ///< The `array` format, as against `coordinate`.
-  Field field = Field::real;
-  Symmetry symmetry = Symmetry::general;
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  std::int64_t listed = 0;  ///< The entries that the file lists, one a line.
-};
 
 /// One entry as it is listed, with indices from 0. Both parts are finite.
 struct MatrixEntry {
@@ -36,19 +22,22 @@ struct MatrixEntry {
 
 /// Streams the entries of a Matrix Market file.
 /// Its memory does not grow with the file. Faults throw Error(bad_input) as `name:line: cause`.
-class WEFT_API MatrixMarketParser {
+class MatrixMarketParser {
  public:
   /// Reads as far as the size line.
   explicit MatrixMarketParser(std::unique_ptr<ByteSource> source);
   ~MatrixMarketParser();
 
-  [[nodiscard]] const MatrixHeader& header() const { return header_; }
+  [[nodiscard]] const MatrixMarketHeader& header() const { return header_; }
 
   /// Gives the next entry, or false once the file has ended where it should.
   bool next(MatrixEntry& entry);
 
   /// The number of the line that was read last.
   [[nodiscard]] std::int64_t line() const;
+
+  /// That line with the file's name, as in "system.mtx:7".
+  [[nodiscard]] std::string location() const;
 
   /// Throws for a fault on a line, or in the file as a whole where that is 0.
   [[noreturn]] void fail(std::int64_t line, const std::string& cause,
@@ -58,7 +47,7 @@ class WEFT_API MatrixMarketParser {
   void take_array_position(MatrixEntry& entry);
 
   std::unique_ptr<LineReader> lines_;
-  MatrixHeader header_;
+  MatrixMarketHeader header_;
   std::int64_t count_ = 0;
   std::int64_t array_row_ = 0;
   std::int64_t array_col_ = 0;

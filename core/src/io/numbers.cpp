@@ -1,6 +1,7 @@
 #include "numbers.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
 namespace weft::detail {

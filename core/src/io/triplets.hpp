@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -24,7 +26,7 @@ struct Triplet {
 
 /// A position as a file writes it: "(2,1)" for row 1 and column 0.
 inline std::string file_position(std::int64_t row, std::int64_t col) {
-  return '(' + std::to_string(row + 1) + ',' + std::to_string(col + 1) + ')';
+  return fmt::format("({},{})", row + 1, col + 1);
 }
 
 template <class T>
@@ -72,11 +74,11 @@ template <class T, class Index>
 std::vector<Triplet<T, Index>> read_triplets(MatrixMarketParser& parser,
                                              const ReadOptions& options) {
   constexpr std::size_t batch = 1 << 16;
-  const MatrixHeader& header = parser.header();
-  const bool mirrored = header.symmetry != MatrixHeader::Symmetry::general;
+  const MatrixMarketHeader& header = parser.header();
+  const bool mirrored = header.symmetry != MatrixMarketHeader::Symmetry::general;
   std::vector<Triplet<T, Index>> triplets;
   const auto report = [&] {
-    if (options.progress) options.progress({std::ssize(triplets), header.listed});
+    if (options.progress) options.progress({std::ssize(triplets), header.entries_declared});
   };
   std::vector<std::int64_t> mixed_lines;
   bool lower = false;
@@ -84,7 +86,7 @@ std::vector<Triplet<T, Index>> read_triplets(MatrixMarketParser& parser,
   for (MatrixEntry entry; parser.next(entry);) {
     if (triplets.size() == triplets.capacity()) {
       // Steps of 8 that end at the declared count: few copies, and no trust in the header.
-      auto room = static_cast<std::size_t>(header.listed);
+      auto room = static_cast<std::size_t>(header.entries_declared);
       while (room / 8 > std::max(triplets.size(), batch)) room /= 8;
       triplets.reserve(room);
     }
@@ -97,7 +99,7 @@ std::vector<Triplet<T, Index>> read_triplets(MatrixMarketParser& parser,
   }
   if (!mixed_lines.empty()) refuse_mirrored_pairs(triplets, mixed_lines, parser);
   // Refused last, because a file that only claims to be complex has a more useful error.
-  if (std::is_floating_point_v<T> && header.field == MatrixHeader::Field::complex) {
+  if (std::is_floating_point_v<T> && header.field == MatrixMarketHeader::Field::complex) {
     parser.fail(0, "the values are complex (read the file as std::complex<double>)");
   }
   report();

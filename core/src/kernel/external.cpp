@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "kernel/dispatch.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/late_compilation.hpp"
@@ -38,10 +40,9 @@ void run_external(const ExternalState& kernel, std::span<Slot> slots, Place plac
     // Such a kernel takes its position from the device, so its grid cannot be split.
     if (const std::int64_t limit = device.info.max_group_count[fastest_first];
         grid.group_count[d] > limit) {
-      throw Error(ErrorCode::invalid_argument, describe(request.site) + ": " +
-                                                   std::to_string(grid.group_count[d]) +
-                                                   " groups are above the limit of " +
-                                                   std::to_string(limit) + " on " + device.id);
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("{}: {} groups are above the limit of {} on {}",
+                              describe(request.site), grid.group_count[d], limit, device.id));
     }
   }
   const Profiled profiled(stream, kernel.name);

@@ -1,5 +1,7 @@
 #include "kernel/grid.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -25,16 +27,16 @@ std::int64_t checked_product(std::int64_t a, std::int64_t b) {
 void require_within_limits(const Grid& grid, const DeviceState& device,
                            const std::source_location& site) {
   if (product(grid.group_size) > device.info.max_group_size) {
-    refuse_config(site, "a group of " + std::to_string(product(grid.group_size)) +
-                            " items is above the limit of " +
-                            std::to_string(device.info.max_group_size) + " on " + device.id);
+    refuse_config(site,
+                  fmt::format("a group of {} items is above the limit of {} on {}",
+                              product(grid.group_size), device.info.max_group_size, device.id));
   }
   for (int d = 0; d < grid.rank; ++d) {
     const std::int64_t limit = device.info.max_group_extent[grid.rank - 1 - d];
     if (grid.group_size[d] <= limit) continue;
-    refuse_config(site, "a group size of " + std::to_string(grid.group_size[d]) + " in dimension " +
-                            std::to_string(d) + " is above the limit of " + std::to_string(limit) +
-                            " on " + device.id);
+    refuse_config(site,
+                  fmt::format("a group size of {} in dimension {} is above the limit of {} on {}",
+                              grid.group_size[d], d, limit, device.id));
   }
 }
 
@@ -45,9 +47,9 @@ void refuse_size(std::int64_t wrapped, bool is_signed) {
     throw Error(ErrorCode::invalid_argument,
                 "a size or position cannot be negative, but one is " + std::to_string(wrapped));
   }
-  throw Error(ErrorCode::overflow, "the size " +
-                                       std::to_string(static_cast<std::uint64_t>(wrapped)) +
-                                       " is above 2^63 - 1; did an unsigned subtraction wrap?");
+  throw Error(ErrorCode::overflow,
+              fmt::format("the size {} is above 2^63 - 1; did an unsigned subtraction wrap?",
+                          static_cast<std::uint64_t>(wrapped)));
 }
 
 std::int64_t product(const Extents& extents) {
@@ -99,9 +101,8 @@ Grid resolve_grid(const GridRequest& request, const DeviceState& device, std::in
     const std::int64_t needed = divide_up(grid.extents[d], items);
     if (!group_count) grid.group_count[d] = needed;
     if (grid.group_count[d] < needed) {
-      refuse_config(site, std::to_string(grid.group_count[d]) + " groups of " +
-                              std::to_string(items) + " do not cover a size of " +
-                              std::to_string(grid.extents[d]));
+      refuse_config(site, fmt::format("{} groups of {} do not cover a size of {}",
+                                      grid.group_count[d], items, grid.extents[d]));
     }
   }
   require_within_limits(grid, device, site);
@@ -111,10 +112,10 @@ Grid resolve_grid(const GridRequest& request, const DeviceState& device, std::in
 void require_kernel_fits(const Grid& grid, std::int64_t max_items, const DeviceState& device,
                          const std::source_location& site) {
   if (product(grid.group_size) <= max_items) return;
-  refuse_config(site, "a group of " + std::to_string(product(grid.group_size)) +
-                          " items is above the limit of " + std::to_string(max_items) +
-                          " that this kernel has on " + device.id +
-                          ", for its registers and local arrays: use smaller groups");
+  refuse_config(site,
+                fmt::format("a group of {} items is above the limit of {} that this kernel has on "
+                            "{}, for its registers and local arrays: use smaller groups",
+                            product(grid.group_size), max_items, device.id));
 }
 
 }  // namespace weft::detail

@@ -1,5 +1,7 @@
 #include "kernel/stack_limit.hpp"
 
+#include <fmt/format.h>
+
 #ifndef _WIN32
 #include <pthread.h>
 #endif
@@ -33,9 +35,9 @@ std::int64_t items_within_stack(const ir::Kernel& kernel, const DeviceState& dev
   const std::int64_t room = default_stack_bytes() / 4 * 3;
   if (bytes > room) {
     throw Error(ErrorCode::unsupported,
-                "the kernel's weft::local arrays take " + std::to_string(bytes) +
-                    " bytes, but a thread's stack has room for " + std::to_string(room) + " on " +
-                    device.id + ": pass a weft::Array as workspace");
+                fmt::format("the kernel's weft::local arrays take {} bytes, but a thread's stack "
+                            "has room for {} on {}: pass a weft::Array as workspace",
+                            bytes, room, device.id));
   }
   return room / bytes;
 }

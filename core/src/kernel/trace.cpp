@@ -2,6 +2,8 @@
 
 #include "weft/kernel/trace.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -61,9 +63,11 @@ Id constant(Type type, const void* value) {
 
 Id array(Op op, Type type, std::int64_t count, std::uint32_t element_bytes) {
   if (op == Op::local && count > max_local_bytes / element_bytes) {
-    throw Error(ErrorCode::invalid_kernel, "a weft::local array may take " +
-                                               std::to_string(max_local_bytes) +
-                                               " bytes at most: pass a weft::Array as workspace");
+    throw Error(
+        ErrorCode::invalid_kernel,
+        fmt::format(
+            "a weft::local array may take {} bytes at most: pass a weft::Array as workspace",
+            max_local_bytes));
   }
   const auto elements = static_cast<std::uint32_t>(std::min<std::int64_t>(count, UINT32_MAX));
   return emit(op, type, {}, ir::memory_shape(elements, element_bytes));
@@ -199,10 +203,10 @@ void require_lane_width(int width) {
       group_items() % width == 0) {
     return;
   }
-  throw Error(ErrorCode::invalid_kernel,
-              "a run of " + std::to_string(width) +
-                  " lanes must be a power of 2 that divides the group's " +
-                  std::to_string(group_items()) + " items");
+  throw Error(
+      ErrorCode::invalid_kernel,
+      fmt::format("a run of {} lanes must be a power of 2 that divides the group's {} items", width,
+                  group_items()));
 }
 
 }  // namespace weft::detail::trace

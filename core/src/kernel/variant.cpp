@@ -1,5 +1,7 @@
 #include "kernel/variant.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -11,8 +13,8 @@
 #include "runtime/counters.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/kernel_cache.hpp"
-#include "runtime/printable.hpp"
 #include "runtime/registry.hpp"
+#include "weft/runtime/printable.hpp"
 
 namespace weft::detail {
 namespace {
@@ -48,8 +50,9 @@ std::span<const ir::Instruction> inside_first_loop(std::span<const ir::Instructi
 void require_capabilities(const ir::Kernel& kernel, const DeviceState& device) {
   const auto refuse = [](const std::string& cause) { throw Error(ErrorCode::unsupported, cause); };
   if (ir::parameters(kernel).size() > max_arguments) {
-    refuse("a kernel may use " + std::to_string(max_arguments) +
-           " arrays, sizes and numbers at most: put some in an array");
+    refuse(
+        fmt::format("a kernel may use {} arrays, sizes and numbers at most: put some in an array",
+                    max_arguments));
   }
   if (!device.is_native()) {
     ir::require_readable(kernel, device.backend_name, device.plugin.ir_version());
@@ -71,8 +74,8 @@ void require_capabilities(const ir::Kernel& kernel, const DeviceState& device) {
   }
   if (const std::uint64_t bytes = ir::shared_bytes(kernel);
       bytes > device.info.shared_memory_bytes) {
-    refuse("the kernel needs " + std::to_string(bytes) + " bytes of shared memory, but " +
-           device.id + " has " + std::to_string(device.info.shared_memory_bytes) + " for a group");
+    refuse(fmt::format("the kernel needs {} bytes of shared memory, but {} has {} for a group",
+                       bytes, device.id, device.info.shared_memory_bytes));
   }
 }
 
@@ -149,7 +152,7 @@ const Variant& variant_of(const Call& call, DeviceState& device, const TraceShap
 }
 
 std::string describe(const std::source_location& site) {
-  return std::string(site.file_name()) + ':' + std::to_string(site.line());
+  return fmt::format("{}:{}", site.file_name(), site.line());
 }
 
 std::int64_t native_grain(std::int64_t unit_cost) {

@@ -4,8 +4,10 @@
 #include <metis.h>
 #endif
 
+#include "dense/instantiate.hpp"
 #include "partitioned/metis_isolation.hpp"
 #include "partitioned/partition_state.hpp"
+#include "sparse/host_csr.hpp"
 #include "sparse/shape.hpp"
 
 namespace weft {
@@ -99,7 +101,7 @@ std::vector<int> parts_by_metis(const auto&... /*unused*/) {
 }  // namespace
 }  // namespace detail
 
-bool Partition::weft_has_metis() {
+bool Partition::has_metis() {
 #ifdef WEFT_HAVE_METIS
   return true;
 #else
@@ -107,9 +109,9 @@ bool Partition::weft_has_metis() {
 #endif
 }
 
-Partition Partition::weft_metis(const Communicator& communicator, std::int64_t cols,
-                                const std::vector<std::int32_t>& row_offsets,
-                                const std::vector<std::int32_t>& columns, int block_size) {
+Partition Partition::by_metis(const Communicator& communicator, std::int64_t cols,
+                              const std::vector<std::int32_t>& row_offsets,
+                              const std::vector<std::int32_t>& columns, int block_size) {
   using namespace detail;
   return made_together(communicator, [&] {
     Parcels<std::int64_t> dealt;
@@ -129,5 +131,19 @@ Partition Partition::weft_metis(const Communicator& communicator, std::int64_t c
     return from_owned(communicator, deliver(communicator, std::move(dealt)).items);
   });
 }
+
+template <class T>
+Partition Partition::metis(const Communicator& communicator, const HostCsr<T>& matrix,
+                           int block_size) {
+  communicator.together([&] {
+    if (communicator.rank() == 0) detail::check_host_csr("metis", matrix);
+  });
+  return by_metis(communicator, matrix.cols, matrix.row_offsets, matrix.columns, block_size);
+}
+
+#define INSTANTIATE(T) \
+  template WEFT_API Partition Partition::metis(const Communicator&, const HostCsr<T>&, int);
+WEFT_EACH_VALUE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace weft

@@ -3,7 +3,7 @@
 #include "dense/operands.hpp"
 #include "partitioned/partition_state.hpp"
 #include "partitioned/split_matrix.hpp"
-#include "sparse/upload.hpp"
+#include "sparse/host_csr.hpp"
 
 namespace weft {
 namespace detail {
@@ -11,11 +11,11 @@ namespace {
 
 /// The own block and the coupling of rows whose columns are numbers, in any order.
 template <class T>
-std::array<HostMatrix<T, std::int32_t>, 2> own_and_coupling(HostMatrix<T, std::int64_t> rows,
-                                                            const Ghosts& ghosts) {
+std::array<HostCsr<T, std::int32_t>, 2> own_and_coupling(HostCsr<T, std::int64_t> rows,
+                                                         const Ghosts& ghosts) {
   const std::int64_t n = rows.rows;
   require_indices_fit<std::int32_t>(n, n, std::ssize(rows.values));
-  std::array<HostMatrix<T, std::int32_t>, 2> parts{{{n, n, {0}}, {n, ghosts.size(), {0}}}};
+  std::array<HostCsr<T, std::int32_t>, 2> parts{{{n, n, {0}}, {n, ghosts.size(), {0}}}};
   parts[0].columns.reserve(rows.columns.size());
   parts[0].values.reserve(rows.values.size());
   std::vector<std::pair<std::int32_t, T>> entries;
@@ -39,8 +39,7 @@ std::array<HostMatrix<T, std::int32_t>, 2> own_and_coupling(HostMatrix<T, std::i
 
 /// Collective: each rank's rows of rank 0's matrix.
 template <class T>
-HostMatrix<T, std::int64_t> dealt_rows(const Ownership& ownership,
-                                       HostMatrix<T, std::int32_t> whole) {
+HostCsr<T, std::int64_t> dealt_rows(const Ownership& ownership, HostCsr<T, std::int32_t> whole) {
   const Communicator& communicator = ownership.blocks().communicator();
   const Parcels<std::int64_t> owned = ownership.all_owned();
   Parcels<std::int64_t> lengths{{}, owned.legs};
@@ -65,7 +64,7 @@ HostMatrix<T, std::int64_t> dealt_rows(const Ownership& ownership,
   whole = {};
   columns.legs = values.legs;
 
-  HostMatrix<T, std::int64_t> rows{ownership.blocks().size(), ownership.blocks().total(), {0}};
+  HostCsr<T, std::int64_t> rows{ownership.blocks().size(), ownership.blocks().total(), {0}};
   for (const std::int64_t length : deliver(communicator, std::move(lengths)).items) {
     rows.row_offsets.push_back(rows.row_offsets.back() + length);
   }
@@ -73,6 +72,18 @@ HostMatrix<T, std::int64_t> dealt_rows(const Ownership& ownership,
   const auto narrow = deliver(communicator, std::move(columns)).items;
   rows.columns.assign(narrow.begin(), narrow.end());
   return rows;
+}
+
+/// Collective: from rank 0's matrix, whose columns ascend in each row.
+template <class T>
+PartitionedMatrix<T> distributed(const Partition& partition, HostCsr<T> whole) {
+  const std::int64_t n = partition.global_size();
+  if (partition.communicator().rank() == 0 && (whole.rows != n || whole.cols != n)) {
+    refuse_call("distribute", "the matrix is " + shape_text(whole.rows, whole.cols) +
+                                  ", but the partition has " + std::to_string(n) + " indices");
+  }
+  return PartitionedMatrix<T>::weft_from_rows(
+      partition, dealt_rows(ownership_of(partition), std::move(whole)));
 }
 
 }  // namespace
@@ -110,8 +121,8 @@ PartitionedMatrix<T> PartitionedMatrix<T>::clone() const {
 }
 
 template <class T>
-PartitionedMatrix<T> PartitionedMatrix<T>::weft_from_rows(
-    const Partition& partition, detail::HostMatrix<T, std::int64_t> rows) {
+PartitionedMatrix<T> PartitionedMatrix<T>::weft_from_rows(const Partition& partition,
+                                                          HostCsr<T, std::int64_t> rows) {
   using namespace detail;
   const Ownership& ownership = ownership_of(partition);
   const Blocks& blocks = ownership.blocks();
@@ -126,25 +137,24 @@ PartitionedMatrix<T> PartitionedMatrix<T>::weft_from_rows(
   return {partition, std::move(parts), nnz};
 }
 
+// The two forms take the same collective steps, so the ranks need not agree on which they call.
 template <class T>
-PartitionedMatrix<T> PartitionedMatrix<T>::weft_distribute(
-    const Partition& partition, detail::HostMatrix<T, std::int32_t> whole) {
-  using namespace detail;
-  const std::int64_t n = partition.global_size();
-  if (partition.communicator().rank() == 0 && (whole.rows != n || whole.cols != n)) {
-    refuse_call("distribute", "the matrix is " + shape_text(whole.rows, whole.cols) +
-                                  ", but the partition has " + std::to_string(n) + " indices");
-  }
-  return weft_from_rows(partition, dealt_rows(ownership_of(partition), std::move(whole)));
+PartitionedMatrix<T> PartitionedMatrix<T>::deal_out(const Partition& partition, HostCsr<T> whole) {
+  return detail::made_together(partition.communicator(), [&] {
+    if (partition.communicator().rank() != 0) return detail::distributed<T>(partition, {});
+    if (!detail::check_host_csr("distribute", whole)) {
+      whole = weft::to_host(weft::to_device(std::move(whole)));  // Sorts, and sums the repeats.
+    }
+    return detail::distributed(partition, std::move(whole));
+  });
 }
 
 template <class T>
 PartitionedMatrix<T> PartitionedMatrix<T>::distribute(const Partition& partition,
                                                       const Csr<T>& whole) {
   return detail::made_together(partition.communicator(), [&] {
-    if (partition.communicator().rank() != 0) return weft_distribute(partition, {});
-    return weft_distribute(partition, {whole.rows(), whole.cols(), to_host(whole.row_offsets()),
-                                       to_host(whole.columns()), to_host(whole.values())});
+    if (partition.communicator().rank() != 0) return detail::distributed<T>(partition, {});
+    return detail::distributed(partition, weft::to_host(whole));
   });
 }
 

@@ -9,7 +9,7 @@ target_sources(weft_core PRIVATE
   stream.cpp timeline.cpp transfer.cpp)
 target_sources(weft_core PRIVATE
   child_process.cpp fork.cpp late_compilation.cpp libraries.cpp probe_cache.cpp probe_conditions.cpp
-  probe_report.cpp probing.cpp signal_guard.cpp)
+  printable.cpp probe_report.cpp probing.cpp signal_guard.cpp)
 target_compile_definitions(weft_core PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_core PRIVATE
   nlohmann_json::nlohmann_json spdlog::spdlog tomlplusplus::tomlplusplus ZLIB::ZLIB)

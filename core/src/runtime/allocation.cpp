@@ -1,5 +1,7 @@
 #include "runtime/allocation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "runtime/counters.hpp"
@@ -11,11 +13,12 @@ namespace {
 std::int64_t checked_bytes(std::int64_t elements, std::int64_t element_bytes) {
   if (elements < 0) {
     throw Error(ErrorCode::invalid_argument,
-                "an array cannot have " + std::to_string(elements) + " elements");
+                fmt::format("an array cannot have {} elements", elements));
   }
   if (elements > INT64_MAX / element_bytes) {
-    throw Error(ErrorCode::overflow, "an array of " + std::to_string(elements) +
-                                         " elements has more bytes than 64 bits can count");
+    throw Error(
+        ErrorCode::overflow,
+        fmt::format("an array of {} elements has more bytes than 64 bits can count", elements));
   }
   return elements * element_bytes;
 }
@@ -75,6 +78,8 @@ Allocation::~Allocation() {
   const StreamState& last = users.join();
   last.context.free(last.handle, buffer);
   count(&Counters::live_allocations, -1);
+  // An owner may hold no pointer, only a deleter. It frees at once, not in a stream's order.
+  if (owner.use_count() > 0) last.drain();
 }
 
 void StreamChoice::refuse(const Allocation& allocation) const {
@@ -117,9 +122,10 @@ std::shared_ptr<Allocation> allocate(Place place, std::int64_t count, std::int64
   StreamState& stream = StreamChoice(place).stream();
   const std::uint64_t limit = stream.device.info.max_allocation_bytes;
   if (limit != 0 && static_cast<std::uint64_t>(bytes) > limit) {
-    throw Error(ErrorCode::out_of_memory,
-                stream.device.id + ": out of memory: an array of " + std::to_string(bytes) +
-                    " bytes is above the device's limit of " + std::to_string(limit));
+    throw Error(
+        ErrorCode::out_of_memory,
+        fmt::format("{}: out of memory: an array of {} bytes is above the device's limit of {}",
+                    stream.device.id, bytes, limit));
   }
   auto allocation = std::make_shared<Allocation>(stream, bytes);
   if (bytes == 0) return allocation;
@@ -130,9 +136,11 @@ std::shared_ptr<Allocation> allocate(Place place, std::int64_t count, std::int64
 }
 
 std::shared_ptr<Allocation> borrow_allocation(Device device, void* native, std::int64_t count,
-                                              std::int64_t element_bytes) {
+                                              std::int64_t element_bytes,
+                                              std::shared_ptr<const void> owner) {
   StreamState& stream = device.weft_state().default_stream();
   auto allocation = std::make_shared<Allocation>(stream, checked_bytes(count, element_bytes));
+  allocation->owner = std::move(owner);
   allocation->mark_exposed(native);
   if (count == 0) return allocation;
   if (native == nullptr) throw Error(ErrorCode::invalid_argument, "cannot borrow a null pointer");

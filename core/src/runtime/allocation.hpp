@@ -52,6 +52,8 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
     return version_.load(std::memory_order_relaxed);
   }
 
+  /// What keeps borrowed memory alive. It comes first, so that it goes last.
+  std::shared_ptr<const void> owner;
   DeviceState& device;
   const std::int64_t bytes;
   weft_buffer* buffer = nullptr;  ///< Null where `bytes` is 0.

@@ -100,6 +100,8 @@ void DeviceState::synchronize() {
   }
 }
 
+const weft_device_info& description_of(Device device) { return device.weft_state().info; }
+
 }  // namespace detail
 
 const char* to_string(DeviceKind kind) {

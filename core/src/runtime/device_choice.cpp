@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -5,9 +8,9 @@
 #include "backend/local_rank.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/log.hpp"
-#include "runtime/plugin_control.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/settings_file.hpp"
+#include "weft/runtime/backends.hpp"
 
 namespace weft {
 namespace {
@@ -16,6 +19,7 @@ thread_local detail::DeviceState* scoped_device = nullptr;
 
 struct Choice {
   Device device;
+  DeviceOrigin origin;
   std::string reason;
 };
 
@@ -90,8 +94,8 @@ std::string turn_of_rank(Device chosen) {
   const BackendStatus& status = chosen.weft_state().plugin.status();
   const auto peers = std::ranges::count_if(status.devices, peers_of(chosen, status.devices));
   if (peers == 1) return "";
-  return "; local rank " + std::to_string(rank->index) + " of " + std::to_string(rank->count) +
-         " takes its turn among " + std::to_string(peers) + " devices";
+  return fmt::format("; local rank {} of {} takes its turn among {} devices", rank->index,
+                     rank->count, peers);
 }
 
 // The list is read anew each time, since starting a driver can correct it.
@@ -122,7 +126,8 @@ Choice probe_for_best() {
       detail::DeviceState& state = candidate->weft_state();
       state.plugin.try_opening(state);
       state.context();
-      return {*candidate, "the best working device found by probing" + turn_of_rank(*candidate)};
+      return {*candidate, DeviceOrigin::probing,
+              "the best working device found by probing" + turn_of_rank(*candidate)};
     } catch (const Error& error) {
       detail::log(WEFT_LOG_WARNING, error.what());
       failures += std::string("\n  ") + error.what();
@@ -135,26 +140,26 @@ Choice probe_for_best() {
               "no plugin has a working device (" + detail::searched_folders() + "):" + failures);
 }
 
-Choice named_choice(const std::string& id, const std::string& origin) {
+Choice named_choice(const std::string& id, DeviceOrigin origin, const std::string& source) {
   try {
     const Device named = device(id);
     const bool in_full = id.find(':') != std::string::npos;
-    return {named, "set by " + origin + (in_full ? "" : turn_of_rank(named))};
+    return {named, origin, "set by " + source + (in_full ? "" : turn_of_rank(named))};
   } catch (const Error& error) {
-    throw Error(error.code(), origin + " asks for '" + id + "', but " + error.what());
+    throw Error(error.code(), fmt::format("{} asks for '{}', but {}", source, id, error.what()));
   }
 }
 
 Choice make_choice() {
   if (const std::string id = detail::setting("WEFT_BACKEND"); !id.empty()) {
-    return named_choice(id, "WEFT_BACKEND");
+    return named_choice(id, DeviceOrigin::environment, "WEFT_BACKEND");
   }
   if (const std::string id = detail::backend_in("weft.toml"); !id.empty()) {
-    return named_choice(id, "weft.toml in the working directory");
+    return named_choice(id, DeviceOrigin::project_file, "weft.toml in the working directory");
   }
-  const std::string preference = detail::preference_file();
+  const std::string preference = preference_file();
   if (const std::string id = detail::backend_in(preference); !id.empty()) {
-    return named_choice(id, "the preference in " + preference);
+    return named_choice(id, DeviceOrigin::preference, "the preference in " + preference);
   }
   return probe_for_best();
 }
@@ -178,7 +183,7 @@ std::vector<Device> devices() {
   return by_preference(all);
 }
 
-std::optional<Device> detail::same_device_as(Device device) {
+std::optional<Device> same_device_as(Device device) {
   for (const Device& other : devices()) {
     if (other == device) break;
     if (is_same_hardware(device.weft_state().listed, other.weft_state().listed)) return other;
@@ -191,13 +196,13 @@ Device device(std::string_view id) {
   const std::size_t colon = wanted.find(':');
   const BackendStatus& status = detail::require_plugin(wanted.substr(0, colon)).start();
   if (colon == std::string::npos) return for_this_rank(status.devices).front();
-  std::string known;
+  std::vector<std::string> known;
   for (const Device& candidate : status.devices) {
     if (candidate.id() == wanted) return candidate;
-    known += (known.empty() ? "" : ", ") + candidate.id();
+    known.push_back(candidate.id());
   }
-  throw Error(ErrorCode::unavailable,
-              "there is no device '" + wanted + "' (" + status.name + " has " + known + ')');
+  throw Error(ErrorCode::unavailable, fmt::format("there is no device '{}' ({} has {})", wanted,
+                                                  status.name, fmt::join(known, ", ")));
 }
 
 Device default_device() {
@@ -206,6 +211,10 @@ Device default_device() {
 
 std::string default_device_reason() {
   return scoped_device != nullptr ? "set by the program" : process_choice().reason;
+}
+
+DeviceOrigin default_device_origin() {
+  return scoped_device != nullptr ? DeviceOrigin::scope : process_choice().origin;
 }
 
 DeviceScope::DeviceScope(Device device)

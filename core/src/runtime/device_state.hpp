@@ -64,4 +64,7 @@ struct DeviceState {
   std::vector<std::weak_ptr<StreamState>> streams_;
 };
 
+/// `info`, for the conformance suite: programs link that in, so it must not know this layout.
+WEFT_API const weft_device_info& description_of(Device device);
+
 }  // namespace weft::detail

@@ -6,6 +6,8 @@
 
 #include "runtime/disk_cache.hpp"
 
+#include <fmt/format.h>
+
 #include <zlib.h>
 
 #include <algorithm>
@@ -29,8 +31,7 @@ std::filesystem::path entry_file(std::string_view key) {
 
 std::string entry_header(std::string_view key, std::string_view binary) {
   const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(binary.data()), binary.size());
-  return "weft-kernel 1 " + std::to_string(key.size()) + ' ' + std::to_string(binary.size()) + ' ' +
-         std::to_string(checksum) + '\n';
+  return fmt::format("weft-kernel 1 {} {} {}\n", key.size(), binary.size(), checksum);
 }
 
 constexpr std::uintmax_t max_cache_bytes = std::uintmax_t{1} << 30;

@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 #endif
 
-#include <cstdlib>
 #include <sstream>
 
 #include "weft/version.hpp"
@@ -52,20 +51,11 @@ std::filesystem::path library_file() {
 
 }  // namespace
 
-std::string setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string normalised(std::string_view word) {
   constexpr std::string_view space = " \t\r\n";
   const std::size_t first = word.find_first_not_of(space);
   if (first == std::string_view::npos) return {};
-  std::string result(word.substr(first, word.find_last_not_of(space) + 1 - first));
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return result;
+  return lower_case(word.substr(first, word.find_last_not_of(space) + 1 - first));
 }
 
 std::vector<std::string> split_path(const std::string& list) {

@@ -5,10 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace weft::detail {
+#include "backend/text.hpp"
 
-/// An environment variable; empty where it is not set.
-std::string setting(const char* name);
+namespace weft::detail {
 
 /// In lower case and without surrounding white space.
 std::string normalised(std::string_view word);

@@ -5,7 +5,7 @@
 
 #include "runtime/environment.hpp"
 #include "runtime/fork.hpp"
-#include "runtime/printable.hpp"
+#include "weft/runtime/printable.hpp"
 
 namespace weft::detail {
 namespace {

@@ -7,6 +7,8 @@
 
 #include "runtime/probe_cache.hpp"
 
+#include <fmt/format.h>
+
 #ifndef _WIN32
 #include <fcntl.h>
 #include <sys/file.h>
@@ -98,8 +100,8 @@ void write_probe_entry(std::size_t key, const ProbeReport& report) {
     std::filesystem::create_directories(path.parent_path());
     const std::string text = encode_report(report);
     FileReplacement entry(path.string());
-    entry.write(std::to_string(seconds_since_1970() + lifetime) + ' ' +
-                std::to_string(std::hash<std::string>()(text)) + '\n' + text);
+    entry.write(fmt::format("{} {}\n{}", seconds_since_1970() + lifetime,
+                            std::hash<std::string>()(text), text));
     entry.commit();
     remove_expired_probes(path.parent_path());
   } catch (const std::runtime_error& error) {

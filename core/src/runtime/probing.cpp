@@ -1,16 +1,15 @@
 #include "runtime/probing.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
 #include <list>
-#include <sstream>
 #include <system_error>
 
 #include "runtime/child_process.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/libraries.hpp"
 #include "runtime/log.hpp"
-#include "runtime/plugin_control.hpp"
 #include "runtime/probe_cache.hpp"
 #include "runtime/probe_conditions.hpp"
 
@@ -31,7 +30,10 @@ std::filesystem::path probe_program() {
 
 double configured_probe_seconds() {
   const std::string text = setting("WEFT_PROBE_TIMEOUT");
-  return text.empty() ? default_probe_seconds : probe_seconds_in(text, "WEFT_PROBE_TIMEOUT");
+  if (text.empty()) return default_probe_seconds;
+  const double seconds = parse_number<double>(normalised(text)).value_or(0);
+  require_probe_seconds(seconds, "WEFT_PROBE_TIMEOUT", text);
+  return seconds;
 }
 
 std::chrono::steady_clock::time_point deadline_in(double seconds) {
@@ -46,8 +48,7 @@ std::vector<std::string> probe_arguments(const ProbeJob& probe) {
 }
 
 std::size_t cache_key_of(const ProbeJob& probe, std::size_t conditions) {
-  std::string key = std::to_string(conditions) + ' ' + std::to_string(probe.device) + ' ' +
-                    file_stamp(probe_program());
+  std::string key = fmt::format("{} {} {}", conditions, probe.device, file_stamp(probe_program()));
   for (const std::string& file : probe.files) key += file + '\0' + file_stamp(file);
   return std::hash<std::string>()(key);
 }
@@ -77,9 +78,8 @@ std::optional<ProbeReport> await_report(ChildProcess& child, double seconds,
     return {};
   }
   if (end) return ProbeReport{.end = ProbeEnd::died, .reason = *end};
-  std::ostringstream reason;
-  reason << "hung: no answer in " << seconds << " s";
-  return ProbeReport{.end = ProbeEnd::hung, .reason = reason.str()};
+  return ProbeReport{.end = ProbeEnd::hung,
+                     .reason = fmt::format("hung: no answer in {:g} s", seconds)};
 }
 
 // As opposed to a shortage of processes, memory or descriptors, which may pass.
@@ -121,14 +121,11 @@ void run_side_by_side(std::span<ProbeJob> probes, const std::vector<std::string>
 
 }  // namespace
 
-double probe_seconds_in(const std::string& text, const std::string& setting_name) {
-  const std::string number = normalised(text);
-  const char* const end = number.data() + number.size();
-  double seconds = 0;
-  const bool is_number = std::from_chars(number.data(), end, seconds).ptr == end;
-  if (is_number && seconds > 0 && seconds <= most_probe_seconds) return seconds;
+void require_probe_seconds(double seconds, const char* name, const std::string& written) {
+  if (seconds > 0 && seconds <= most_probe_seconds) return;
   throw Error(ErrorCode::invalid_argument,
-              setting_name + " must be above 0, and at most 3600 seconds, but is '" + text + '\'');
+              fmt::format("{} must be above 0, and at most {:g} seconds, but is '{}'", name,
+                          most_probe_seconds, written));
 }
 
 void run_probes(std::span<ProbeJob> probes, const ProbeOptions& options) {

@@ -26,6 +26,10 @@ struct ProbeOptions {
   std::optional<double> limit_seconds;  ///< By default, WEFT_PROBE_TIMEOUT.
 };
 
+/// Throws Error(invalid_argument) unless the seconds can be a probe's limit. It names the setting,
+/// and quotes the value as it was `written`.
+void require_probe_seconds(double seconds, const char* name, const std::string& written);
+
 /// Fills in the reports from the cache, or else by running the probes side by side.
 void run_probes(std::span<ProbeJob> probes, const ProbeOptions& options);
 

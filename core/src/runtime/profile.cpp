@@ -17,9 +17,9 @@
 
 #include "runtime/environment.hpp"
 #include "runtime/log.hpp"
-#include "runtime/printable.hpp"
 #include "runtime/replace_file.hpp"
 #include "runtime/timeline.hpp"
+#include "weft/runtime/printable.hpp"
 
 namespace weft::detail {
 namespace {

@@ -1,5 +1,8 @@
 #include "runtime/registry.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -9,7 +12,6 @@
 #include "runtime/environment.hpp"
 #include "runtime/exit.hpp"
 #include "runtime/log.hpp"
-#include "runtime/plugin_control.hpp"
 #include "runtime/probe_cache.hpp"
 #include "runtime/signal_guard.hpp"
 #include "weft/ir/kernel.hpp"
@@ -78,6 +80,12 @@ struct Drivers {
 
 Drivers& drivers() {
   return *made_once([] { return std::make_unique<Drivers>(); });
+}
+
+std::string names_of_plugins(std::span<const Plugin* const> listed) {
+  std::vector<std::string> names;
+  for (const Plugin* const plugin : listed) names.push_back(plugin->name());
+  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
 }
 
 bool is_fatal(const ProbeJob& probe) {
@@ -154,12 +162,9 @@ void Plugin::load_if_safe() {
   if (together.report && together.report->end == ProbeEnd::not_started) {
     refuse("its probe " + fault_and_cure(*together.report));
   } else if (together.report && is_fatal(together)) {
-    std::string others;
-    for (const Plugin* const earlier : drivers().loaded) {
-      others += (others.empty() ? "" : ", ") + earlier->name_;
-    }
-    refuse("it works alone, but beside " + others + " its probe " + together.report->reason +
-           " (use one of them in each program)");
+    refuse(
+        fmt::format("it works alone, but beside {} its probe {} (use one of them in each program)",
+                    names_of_plugins(drivers().loaded), together.report->reason));
   } else {
     load();
   }
@@ -249,9 +254,9 @@ void Plugin::publish(const ProbeReport& report) {
   misconfigured_ = report.code == ErrorCode::invalid_argument;
   status_ = &status;
   if (before != nullptr && before->devices == status.devices) return;
-  log(WEFT_LOG_INFO, path_ + ": " +
-                         (status.available ? std::to_string(status.devices.size()) + " device(s)"
-                                           : "unavailable: " + status.reason));
+  log(WEFT_LOG_INFO, status.available
+                         ? fmt::format("{}: {} device(s)", path_, status.devices.size())
+                         : fmt::format("{}: unavailable: {}", path_, status.reason));
 }
 
 const std::vector<Plugin*>& plugins() {
@@ -259,30 +264,32 @@ const std::vector<Plugin*>& plugins() {
 }
 
 Plugin& require_plugin(const std::string& name) {
-  std::string known;
   for (const auto& plugin : plugins()) {
     if (plugin->name() == name) return *plugin;
-    known += (known.empty() ? "" : ", ") + plugin->name();
   }
-  throw Error(ErrorCode::unavailable, "there is no plugin named '" + name +
-                                          "' (found: " + (known.empty() ? "none" : known) + "; " +
-                                          searched_folders() + ')');
+  throw Error(ErrorCode::unavailable,
+              fmt::format("there is no plugin named '{}' (found: {}; {})", name,
+                          names_of_plugins(plugins()), searched_folders()));
 }
 
 std::string searched_folders() {
-  std::string text;
-  for (const std::string& folder : plugin_folders()) text += (text.empty() ? "" : ", ") + folder;
-  return "searched: " + text;
-}
-
-BackendStatus probe_plugin(const std::string& name) { return require_plugin(name).status(); }
-
-void probe_afresh(std::optional<double> limit_seconds) {
-  const std::lock_guard lock(drivers().mutex);
-  drivers().probing = {.reads_cache = false, .limit_seconds = limit_seconds};
+  return fmt::format("searched: {}", fmt::join(plugin_folders(), ", "));
 }
 
 }  // namespace detail
+
+BackendStatus backend_status(std::string_view name) {
+  return detail::require_plugin(detail::normalised(name)).status();
+}
+
+void probe_afresh(std::optional<double> timeout_seconds) {
+  if (timeout_seconds) {
+    detail::require_probe_seconds(*timeout_seconds, "a probe's timeout",
+                                  fmt::format("{}", *timeout_seconds));
+  }
+  const std::lock_guard lock(detail::drivers().mutex);
+  detail::drivers().probing = {.reads_cache = false, .limit_seconds = timeout_seconds};
+}
 
 std::vector<BackendStatus> backends() {
   detail::Plugin::list(detail::plugins());

@@ -1,5 +1,7 @@
 #include "runtime/replace_file.hpp"
 
+#include <fmt/format.h>
+
 #ifdef _WIN32
 #include <io.h>
 #else
@@ -14,12 +16,12 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <random>
 #include <utility>
 
+#include "backend/text.hpp"
 #include "weft/error.hpp"
 
 namespace weft::detail {
@@ -57,7 +59,8 @@ int shared_descriptor(const fs::path& path) {
     return -1;
   }
   const fs::path end = follow_links(path);
-  const int numbered = descriptor_owner(end).empty() ? -1 : std::atoi(end.filename().c_str());
+  const int numbered =
+      descriptor_owner(end).empty() ? -1 : parse_number<int>(end.filename().string()).value_or(-1);
   for (const int descriptor : {numbered, STDOUT_FILENO, STDERR_FILENO}) {
     struct stat held{};
     if (fstat(descriptor, &held) == 0 && held.st_dev == named.st_dev &&
@@ -168,8 +171,8 @@ void FileReplacement::open_neighbour() {
   const fs::path target = follow_links(path_);
   target_ = target.string();
   std::random_device entropy;
-  const std::string unique = std::to_string(entropy()) + std::to_string(entropy());
-  temporary_ = (target.parent_path() / (".weft-" + unique + ".tmp")).string();
+  const std::string name = fmt::format(".weft-{}{}.tmp", entropy(), entropy());
+  temporary_ = (target.parent_path() / name).string();
   file_ = std::fopen(temporary_.c_str(), "wbx");
   if (file_ == nullptr) fail(errno);
   if (fs::exists(old)) take_on_access(file_, target_);

@@ -11,11 +11,11 @@ namespace weft::detail {
 
 /// Unlike canonical(), this also follows a link to a file that does not exist yet. It stops at a
 /// name for a descriptor, such as /proc/self/fd/1.
-WEFT_API std::filesystem::path follow_links(std::filesystem::path path);
+std::filesystem::path follow_links(std::filesystem::path path);
 
 /// Whether a path stands for something that is written to and never replaced: a device, a pipe, or
 /// a descriptor, as /dev/stdout does.
-WEFT_API bool names_stream(const std::filesystem::path& path);
+bool names_stream(const std::filesystem::path& path);
 
 /// Writes a file whole or not at all: the bytes go to a neighbour, which `commit` renames over it.
 /// Failures throw Error(system_failed), and leave an old file as it was.

@@ -4,11 +4,12 @@
 #include <sstream>
 
 #include "runtime/environment.hpp"
-#include "runtime/plugin_control.hpp"
 #include "runtime/replace_file.hpp"
 #include "weft/error.hpp"
+#include "weft/runtime/backends.hpp"
 
-namespace weft::detail {
+namespace weft {
+namespace detail {
 namespace {
 
 [[noreturn]] void refuse_settings(const std::filesystem::path& file,
@@ -45,12 +46,15 @@ std::string backend_in(const std::filesystem::path& file) {
   refuse_settings(file, key.source(), "unknown key '" + std::string(key.str()) + '\'');
 }
 
+}  // namespace detail
+
 std::string preference_file() {
-  const std::filesystem::path folder = config_folder();
+  const std::filesystem::path folder = detail::config_folder();
   return folder.empty() ? "" : (folder / "weft.toml").string();
 }
 
-void store_preference(const std::string& id) {
+void store_preferred_device(std::string_view id) {
+  using namespace detail;
   const std::filesystem::path file = preference_file();
   if (file.empty()) {
     throw Error(ErrorCode::system_failed,
@@ -76,4 +80,4 @@ void store_preference(const std::string& id) {
   replacement.commit();
 }
 
-}  // namespace weft::detail
+}  // namespace weft

@@ -13,11 +13,7 @@ std::shared_ptr<StreamState> adopt_stream(DeviceState& device, weft_stream* hand
   auto state = std::make_shared<StreamState>(device, device.context(), handle);
   device.add_stream(state);
   return {state.get(), [state](StreamState* stream) mutable {
-            try {
-              stream->synchronize();
-            } catch (const Error& error) {
-              log(WEFT_LOG_WARNING, error.what());
-            }
+            stream->drain();
             stream->retired = true;
             stream->scratch.reset();
             state.reset();
@@ -30,6 +26,14 @@ StreamState::~StreamState() { context.destroy_stream(handle); }
 
 void StreamState::synchronize() const {
   if (!retired) context.synchronize_stream(handle);
+}
+
+void StreamState::drain() const noexcept {
+  try {
+    synchronize();
+  } catch (const std::exception& error) {
+    log(WEFT_LOG_WARNING, error.what());
+  }
 }
 
 void StreamState::follow(const StreamState& other) const {

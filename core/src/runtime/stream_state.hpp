@@ -20,6 +20,8 @@ struct StreamState : std::enable_shared_from_this<StreamState> {
   ~StreamState();
 
   void synchronize() const;
+  /// The same for a destructor: a failure, with which the work is lost too, is only logged.
+  void drain() const noexcept;
 
   /// A stream that follows this one's work and may still be used.
   StreamState& or_default() { return retired ? device.default_stream() : *this; }

@@ -1,10 +1,10 @@
 #include "runtime/timeline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "runtime/replace_file.hpp"
 
@@ -31,29 +31,22 @@ std::string Timeline::table() const {
   double all = 0;
   for (const auto& row : rows) all += row.second.seconds;
 
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << std::fixed << "weft profile: device time\n"
-       << "  share    total ms      calls     mean us           bytes      GB/s  device    work\n";
-  const auto column = [&](int width, int decimals, auto value) {
-    text << ' ' << std::setw(width - 1) << std::setprecision(decimals) << value;
-  };
+  std::string text =
+      "weft profile: device time\n"
+      "  share    total ms      calls     mean us           bytes      GB/s  device    work\n";
   for (const auto& [key, total] : rows) {
-    column(6, 1, all > 0 ? 100 * total.seconds / all : 0);
-    text << '%';
-    column(12, 3, 1e3 * total.seconds);
-    column(11, 0, total.calls);
-    column(12, 1, 1e6 * total.seconds / static_cast<double>(total.calls));
-    column(16, 0, total.bytes > 0 ? std::to_string(total.bytes) : "-");
-    if (total.bytes > 0 && total.seconds > 0) {
-      column(10, 2, 1e-9 * static_cast<double>(total.bytes) / total.seconds);
-    } else {
-      column(10, 0, '-');
-    }
-    text << "  " << std::left << std::setw(9) << key.first << std::right << ' ' << key.second
-         << '\n';
+    const double share = all > 0 ? total.seconds / all : 0;
+    const double mean = total.seconds / static_cast<double>(total.calls);
+    const std::string bytes = total.bytes > 0 ? std::to_string(total.bytes) : "-";
+    const std::string rate =
+        total.bytes > 0 && total.seconds > 0
+            ? fmt::format("{:.2f}", 1e-9 * static_cast<double>(total.bytes) / total.seconds)
+            : "-";
+    text += fmt::format(" {:5.1f}% {:11.3f} {:10} {:11.1f} {:>15} {:>9}  {:9} {}\n", 100 * share,
+                        1e3 * total.seconds, total.calls, 1e6 * mean, bytes, rate, key.first,
+                        key.second);
   }
-  return text.str();
+  return text;
 }
 
 std::string Timeline::write_trace(const std::string& path, std::int64_t process) const {
@@ -83,10 +76,8 @@ std::string Timeline::write_trace(const std::string& path, std::int64_t process)
   file.write("]}\n");
   file.commit();
 
-  const std::string part = std::ssize(slices_) < calls_ ? std::to_string(slices_.size()) + " of " +
-                                                              std::to_string(calls_) + " calls"
-                                                        : "every call";
-  return "trace of " + part + ": " + path + '\n';
+  if (std::ssize(slices_) == calls_) return fmt::format("trace of every call: {}\n", path);
+  return fmt::format("trace of {} of {} calls: {}\n", slices_.size(), calls_, path);
 }
 
 }  // namespace weft::detail

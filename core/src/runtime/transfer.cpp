@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -97,9 +99,8 @@ void copy_bytes(Place place, Address to, Address from, std::int64_t bytes) {
 
 void require_same_size(const char* call, std::int64_t from, std::int64_t to) {
   if (from == to) return;
-  throw Error(ErrorCode::invalid_argument, std::string(call) + ": the sizes " +
-                                               std::to_string(from) + " and " + std::to_string(to) +
-                                               " must be equal");
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("{}: the sizes {} and {} must be equal", call, from, to));
 }
 
 }  // namespace weft::detail

@@ -1,3 +1,5 @@
+target_sources(weft_core PRIVATE host_csr.cpp)
+
 target_sources(weft_core PRIVATE arithmetic.cpp assembly.cpp convert.cpp csr.cpp
                                  dirichlet.cpp elimination.cpp filter.cpp generic_product.cpp
                                  lifting.cpp multiply.cpp norm.cpp

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "dense/shape.hpp"
-#include "sparse/host_matrix.hpp"
 #include "weft/error.hpp"
 
 namespace weft::detail {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "plugins/common/cards.hpp"
-#include "runtime/plugin_control.hpp"
+#include "weft/runtime/backends.hpp"
 
 #define REQUIRE_HIP(call) REQUIRE((call) == hipSuccess)
 
@@ -101,7 +101,7 @@ TEST_CASE("a runtime with no card says so" * doctest::test_suite("no_device")) {
 
 TEST_CASE("cards that hipRTC does not know are refused" * doctest::test_suite("new_card")) {
   CHECK_CONTAINS(why_unavailable("hip"), "cannot compile for gfx9999");
-  CHECK_FALSE(detail::probe_plugin("hip").available);
+  CHECK_FALSE(backend_status("hip").available);
 }
 
 TEST_CASE("one such card leaves the other" * doctest::test_suite("one_new_card")) {

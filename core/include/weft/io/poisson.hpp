@@ -8,10 +8,13 @@
 
 #include "weft/api.hpp"
 #include "weft/partitioned/partitioned_matrix.hpp"
+#include "weft/sparse/host_csr.hpp"
 
 namespace weft {
 
 namespace detail {
+template <class T, class Index>
+WEFT_API HostCsr<T, Index> host_poisson(int dimensions, std::int64_t n);
 template <class T, class Index>
 WEFT_API Csr<T, Index> poisson(Place place, int dimensions, std::int64_t n);
 template <class T>
@@ -38,6 +41,17 @@ Csr<T, Index> poisson3d(Place place, std::int64_t n) {
 template <class T = double, class Index = std::int32_t>
 Csr<T, Index> poisson3d(std::int64_t n) {
   return poisson3d<T, Index>(Place(), n);
+}
+
+/// The same two on the host, with no device.
+template <class T = double, class Index = std::int32_t>
+HostCsr<T, Index> host_poisson2d(std::int64_t n) {
+  return detail::host_poisson<T, Index>(2, n);
+}
+
+template <class T = double, class Index = std::int32_t>
+HostCsr<T, Index> host_poisson3d(std::int64_t n) {
+  return detail::host_poisson<T, Index>(3, n);
 }
 
 /// Collective: each rank makes only the rows that it owns, on its default device.

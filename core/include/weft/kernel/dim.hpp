@@ -25,6 +25,7 @@ struct Dim {
   /// For code that is generic in the number of dimensions.
   Dim(const Dim (&only)[1]) : Dim(only[0]) {}
 
+  /// For the library's own use.
   std::int64_t value;
   std::source_location site;
 };

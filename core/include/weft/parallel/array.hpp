@@ -136,9 +136,13 @@ Array<T> zeros(Dim size) {
 
 /// An array over memory that stays the caller's: a cl_mem on OpenCL, and elsewhere a
 /// pointer. Keep that memory until the array is gone and the work on it is done.
+///
+/// Or give an `owner` that keeps it. Whatever drops Weft's last use of the memory then waits for
+/// the work that is queued on it, and releases the owner.
 template <class T>
-Array<T> borrow(Device device, void* native, Dim size) {
-  return {detail::borrow_allocation(device, native, size.value, sizeof(T)), size.value};
+Array<T> borrow(Device device, void* native, Dim size, std::shared_ptr<const void> owner = {}) {
+  return {detail::borrow_allocation(device, native, size.value, sizeof(T), std::move(owner)),
+          size.value};
 }
 
 }  // namespace weft

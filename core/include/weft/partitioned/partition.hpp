@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "weft/partitioned/communicator.hpp"
-#include "weft/sparse/csr.hpp"
+#include "weft/sparse/host_csr.hpp"
 
 namespace weft {
 namespace detail {
@@ -36,9 +36,16 @@ class WEFT_API Partition {
       row_offsets = weft::to_host(matrix.row_offsets());
       columns = weft::to_host(matrix.columns());
     });
-    return weft_metis(communicator, communicator.rank() == 0 ? matrix.cols() : 0, row_offsets,
-                      columns, block_size);
+    return by_metis(communicator, communicator.rank() == 0 ? matrix.cols() : 0, row_offsets,
+                    columns, block_size);
   }
+  /// The same for a matrix on the host.
+  template <class T>
+  static Partition metis(const Communicator& communicator, const HostCsr<T>& matrix,
+                         int block_size = 1);
+
+  /// Whether Weft was built with METIS.
+  static bool has_metis();
 
   /// The same owners, with these ghosts in this order. None may be owned here, or repeat.
   [[nodiscard]] Partition with_ghosts(std::vector<std::int64_t> ghosts) const;
@@ -60,12 +67,12 @@ class WEFT_API Partition {
   /// For the library's own use.
   explicit Partition(detail::PartitionState state);
   [[nodiscard]] const detail::PartitionState& weft_state() const { return *state_; }
-  static bool weft_has_metis();
-  static Partition weft_metis(const Communicator& communicator, std::int64_t cols,
-                              const std::vector<std::int32_t>& row_offsets,
-                              const std::vector<std::int32_t>& columns, int block_size);
 
  private:
+  static Partition by_metis(const Communicator& communicator, std::int64_t cols,
+                            const std::vector<std::int32_t>& row_offsets,
+                            const std::vector<std::int32_t>& columns, int block_size);
+
   std::shared_ptr<const detail::PartitionState> state_;
 };
 

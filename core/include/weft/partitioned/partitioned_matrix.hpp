@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+
 #include "weft/partitioned/partition.hpp"
 
 namespace weft {
@@ -19,9 +21,6 @@ std::vector<std::int64_t> global_indices(const List& list) {
     return {std::begin(list), std::end(list)};
   }
 }
-
-template <class T, class Index>
-struct HostMatrix;
 
 }  // namespace detail
 
@@ -45,6 +44,12 @@ class WEFT_API PartitionedMatrix {
 
   /// Deals out rank 0's matrix, to each rank's default device. The others' is not read.
   static PartitionedMatrix distribute(const Partition& partition, const Csr<T>& whole);
+  /// The same from the host, so that no device need hold the whole. It is a template so that the
+  /// other ranks can still write `{}`.
+  template <std::same_as<T> U>
+  static PartitionedMatrix distribute(const Partition& partition, HostCsr<U> whole) {
+    return deal_out(partition, std::move(whole));
+  }
 
   PartitionedMatrix(PartitionedMatrix&& other) noexcept;
   PartitionedMatrix& operator=(PartitionedMatrix&& other) noexcept;
@@ -67,12 +72,12 @@ class WEFT_API PartitionedMatrix {
   PartitionedMatrix(const Partition& partition, detail::SplitMatrix<T> parts,
                     std::int64_t global_nnz);
   static PartitionedMatrix weft_from_rows(const Partition& partition,
-                                          detail::HostMatrix<T, std::int64_t> rows);
-  static PartitionedMatrix weft_distribute(const Partition& partition,
-                                           detail::HostMatrix<T, std::int32_t> whole);
+                                          HostCsr<T, std::int64_t> rows);
   [[nodiscard]] detail::SplitMatrix<T>& weft_parts() const;
 
  private:
+  static PartitionedMatrix deal_out(const Partition& partition, HostCsr<T> whole);
+
   Partition partition_;
   std::unique_ptr<detail::SplitMatrix<T>> parts_;
   std::int64_t global_nnz_;

@@ -27,7 +27,8 @@ WEFT_API std::shared_ptr<Allocation> allocate(Place place, std::int64_t count,
                                               std::int64_t element_bytes);
 WEFT_API std::shared_ptr<Allocation> borrow_allocation(Device device, void* native,
                                                        std::int64_t count,
-                                                       std::int64_t element_bytes);
+                                                       std::int64_t element_bytes,
+                                                       std::shared_ptr<const void> owner);
 
 /// The default device where there is no allocation.
 WEFT_API Device device_of(const Allocation* allocation);

@@ -1,5 +1,7 @@
 #include "kernel/check/arithmetic.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -13,14 +15,15 @@ using ir::Type;
 
 template <class T>
 [[noreturn]] void refuse_overflow(Lane lane, T x, const char* symbol, T y) {
-  throw Fault{lane, "computes " + std::to_string(x) + symbol + std::to_string(y) +
-                        ", which overflows " + ir::name_of(ir::type_of<T>()) +
-                        ": use a wider type, or an unsigned one to wrap"};
+  throw Fault{
+      lane, fmt::format(
+                "computes {}{}{}, which overflows {}: use a wider type, or an unsigned one to wrap",
+                x, symbol, y, ir::name_of(ir::type_of<T>()))};
 }
 
 template <class T>
 void require_divisor(Lane lane, T x, const char* symbol, T y) {
-  if (y == 0) throw Fault{lane, "divides the integer " + std::to_string(x) + " by zero"};
+  if (y == 0) throw Fault{lane, fmt::format("divides the integer {} by zero", x)};
   if constexpr (std::is_signed_v<T>) {
     if (y == -1 && x == std::numeric_limits<T>::min()) refuse_overflow(lane, x, symbol, y);
   }
@@ -29,9 +32,8 @@ void require_divisor(Lane lane, T x, const char* symbol, T y) {
 template <class T>
 void require_shift(Lane lane, T distance) {
   if (static_cast<BitsOf<T>>(distance) < 8 * sizeof(T)) return;
-  throw Fault{lane, std::string("shifts a value of type ") + ir::name_of(ir::type_of<T>()) +
-                        " by " + std::to_string(distance) + " bits, which is outside 0.." +
-                        std::to_string(8 * sizeof(T) - 1)};
+  throw Fault{lane, fmt::format("shifts a value of type {} by {} bits, which is outside 0..{}",
+                                ir::name_of(ir::type_of<T>()), distance, 8 * sizeof(T) - 1)};
 }
 
 template <class T>

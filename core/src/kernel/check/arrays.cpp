@@ -1,5 +1,8 @@
 #include "kernel/check/arrays.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "kernel/check/program.hpp"
@@ -51,11 +54,8 @@ void Arrays::start_group() {
 }
 
 std::string tuple_text(std::span<const std::int64_t> numbers) {
-  std::string text;
-  for (const std::int64_t number : numbers) {
-    text += (text.empty() ? "" : ", ") + std::to_string(number);
-  }
-  return numbers.size() == 1 ? text : '(' + text + ')';
+  return numbers.size() == 1 ? std::to_string(numbers[0])
+                             : fmt::format("({})", fmt::join(numbers, ", "));
 }
 
 std::string describe_overrun(Access access, const ArrayView& array,
@@ -63,8 +63,8 @@ std::string describe_overrun(Access access, const ArrayView& array,
   const std::string size = index.size() == 1
                                ? "size is " + std::to_string(array.elements)
                                : "extents are " + tuple_text({array.extents.data(), index.size()});
-  return std::string(verb_of(access)) + " out of range: index " + tuple_text(index) + " of " +
-         array.name + ", whose " + size;
+  return fmt::format("{} out of range: index {} of {}, whose {}", verb_of(access),
+                     tuple_text(index), array.name, size);
 }
 
 std::string describe_race(Access access, const ArrayView& array,

@@ -4,6 +4,8 @@
 
 #include "kernel/check/interpreter.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -289,8 +291,7 @@ class Interpreter {
     assign(at_, [&](Lane lane) {
       const auto source = number_in<std::int32_t>(sources[lane]);
       if (source < 0 || source >= width) {
-        throw Fault{lane, "shuffles from lane " + std::to_string(source) + " of a sub-group of " +
-                              std::to_string(width)};
+        throw Fault{lane, fmt::format("shuffles from lane {} of a sub-group of {}", source, width)};
       }
       const Cell& value = values[(lane & -width) + source];
       return Cell{value.bits, value.slack + sources[lane].slack};
