@@ -76,7 +76,7 @@ std::string detail::reason_for(SolveEnding ending) {
 }
 
 std::string detail::describe_failure(const SolveAttempt& attempt) {
-  const bool is_preconditioned = attempt.preconditioner != no_preconditioner().name;
+  const bool is_preconditioned = attempt.preconditioner != no_preconditioner().info.name;
   return fmt::format(
       "gave up on {}{}{} ({})", attempt.method, attempt.is_regularized ? ", regularised" : "",
       is_preconditioned ? " with " + attempt.preconditioner : "",

@@ -9,7 +9,7 @@ namespace weft::detail {
 template <class T>
 SolverState<T>::SolverState(LinearOperator<T> matrix, SolverOptions options,
                             LinearOperator<T> own_preconditioner, CustomMethod<T> custom)
-    : Operator<T>(matrix.weft_state()),
+    : Operator<T>(matrix.weft_state().shape()),
       options_(std::move(options)),
       own_(std::move(own_preconditioner)),
       custom_(std::move(custom)) {

@@ -112,11 +112,11 @@ class Scalars final : public Vectors<X> {
 
 template <class X>
 auto column_argument(const Vectors<X>& vectors, std::int64_t j) {
-  return to_argument(vectors.column(j));
+  return vectors.column(j).weft_argument();
 }
 template <class X>
 auto column_argument(const Scalars<X>& scalars, std::int64_t j) {
-  return to_argument(read_only(scalars.column(j)));
+  return read_only(scalars.column(j)).weft_argument();
 }
 
 }  // namespace weft::detail

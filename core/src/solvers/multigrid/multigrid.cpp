@@ -95,7 +95,7 @@ template <class T>
 class Multigrid final : public Operator<T> {
  public:
   Multigrid(SparseOperator<T>& matrix, const PreconditionerRequest& request)
-      : Operator<T>(matrix),
+      : Operator<T>(matrix.shape()),
         matrix_(matrix),
         options_(request.options.multigrid),
         skips_zeros_(request.skips_empty_rows()) {

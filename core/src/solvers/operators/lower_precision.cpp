@@ -70,7 +70,7 @@ class ConvertedOperator final : public Operator<T> {
   using Lower = LowerPrecision<T>;
 
   explicit ConvertedOperator(const LinearOperator<Lower>& lower)
-      : Operator<T>(lower.weft_state()),
+      : Operator<T>(lower.weft_state().shape()),
         given_(lower),
         lower_(lower, SharedOperator<Lower>::as_given),
         conversion_(*this) {}
@@ -107,7 +107,10 @@ class LowerInverse final : public Operator<T> {
   using Lower = LowerPrecision<T>;
 
   LowerInverse(SparseOperator<T>& matrix, const MakeInverse<Lower>& make)
-      : Operator<T>(matrix), matrix_(matrix), lower_(with_same_pattern()), conversion_(matrix) {
+      : Operator<T>(matrix.shape()),
+        matrix_(matrix),
+        lower_(with_same_pattern()),
+        conversion_(matrix) {
     scale_ = typical_scale();
     copy_values();
     inverse_ = make(lower_);

@@ -23,7 +23,7 @@ class SharedOperator final : public Operator<T> {
   enum Role { as_given, as_preconditioner };
 
   SharedOperator(LinearOperator<T> shared, Role role)
-      : Operator<T>(shared.weft_state()), shared_(std::move(shared)), role_(role) {}
+      : Operator<T>(shared.weft_state().shape()), shared_(std::move(shared)), role_(role) {}
 
   /// The operands are the solver's own, and so come back in each iteration.
   void apply(DenseView<const T> x, DenseView<T> y) override {

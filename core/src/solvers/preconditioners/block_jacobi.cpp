@@ -10,7 +10,7 @@ class BlockJacobi final : public Operator<T> {
  public:
   BlockJacobi(const PreconditionerTraits& local_solver, const SparseOperator<T>& matrix,
               const PreconditionerRequest& request)
-      : Operator<T>(matrix), block_(matrix.own_block()) {
+      : Operator<T>(matrix.shape()), block_(matrix.own_block()) {
     naming_the_block([&] { inner_ = approximate_inverse(local_solver, block_, request); });
   }
 

@@ -94,7 +94,7 @@ class Chebyshev final : public Operator<T> {
  public:
   // A polynomial can damp a range of about its degree squared.
   Chebyshev(SparseOperator<T>& matrix, int degree)
-      : Operator<T>(matrix),
+      : Operator<T>(matrix.shape()),
         matrix_(matrix),
         iteration_(
             matrix.device, matrix.blocks,

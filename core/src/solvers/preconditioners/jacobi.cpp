@@ -9,7 +9,7 @@ template <class T>
 class Jacobi final : public Operator<T> {
  public:
   Jacobi(const SparseOperator<T>& matrix, const PreconditionerRequest& request)
-      : Operator<T>(matrix),
+      : Operator<T>(matrix.shape()),
         matrix_(matrix),
         takes_magnitudes_(request.must_be_definite),
         skips_empty_rows_(request.skips_empty_rows()),

@@ -9,7 +9,7 @@ template <class T>
 class NestedSolver final : public Operator<T> {
  public:
   NestedSolver(const LinearOperator<T>& matrix, const SolverOptions& options)
-      : Operator<T>(matrix.weft_state()), solver_(matrix, options) {}
+      : Operator<T>(matrix.weft_state().shape()), solver_(matrix, options) {}
 
   void apply(DenseView<const T> r, DenseView<T> z) override { solver_.approximate(r, z); }
   void refresh() override { solver_.refresh(); }
