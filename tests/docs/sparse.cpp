@@ -102,11 +102,15 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
 #include "solvers_2.cpp"
     CHECK(result.iterations == 2);
   }
+  SUBCASE("a nest") {
+#include "solvers_3.cpp"
+    CHECK(solver.solve(b, x).converged);
+  }
   SUBCASE("an operator") {
     const int n = 2;
     const auto& nearby_matrix = A;
     const auto apply_stencil = [&](auto from, auto to) { weft::multiply(1.0, A, from, 0.0, to); };
-#include "solvers_3.cpp"
+#include "solvers_4.cpp"
     solver.solve(b, x);
   }
   SUBCASE("a method") {
@@ -115,7 +119,7 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
       CHECK(given.rows() == 2);
     };
     const auto improve = [&](auto rhs, auto guess) { exact.solve(rhs, guess); };
-#include "solvers_4.cpp"
+#include "solvers_5.cpp"
     solver.solve(b, x);
   }
   SUBCASE("Newton's method") {
@@ -125,7 +129,7 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
       weft::multiply(1.0, A, at, -1.0, f);
     };
     const auto jacobian = [&](auto /*at*/) -> const weft::Csr<double>& { return A; };
-#include "solvers_5.cpp"
+#include "solvers_6.cpp"
     CHECK(result.converged);
   }
   CHECK(is_solved());

@@ -45,6 +45,40 @@ TEST_CASE_TEMPLATE("each method takes the iterations that it takes on one device
   }
 }
 
+TEST_CASE("several columns, a nest in float and an adjoint work across ranks" *
+          doctest::test_suite("device")) {
+  const Problem<> problem = laplacian(2, 14);
+  const Problem<> general = stencil<double>(2, 14, 4, -1.5, -0.5);
+  const Problem<> transposed = stencil<double>(2, 14, 4, -0.5, -1.5);
+  const std::vector<Vector> solutions{problem.rough_vector(), Vector(problem.n, 1.0),
+                                      Vector(problem.n, 0.0)};
+  on_ranks({3}, [&](const Communicator& ranks) {
+    const Partition partition = scattered(ranks, problem.n);
+    const auto block_of = [&](const Problem<>* factor) {
+      Vector all;
+      for (const Vector& x : solutions) {
+        std::ranges::copy(owned_part(partition, factor != nullptr ? factor->times(x) : x),
+                          std::back_inserter(all));
+      }
+      return Dense(partition.owned_size(), 3, to_device(all));
+    };
+    const auto check = [&](const LinearOperator<double>& inverse, const Problem<>& of) {
+      auto x = Dense<double>::zeros(partition.owned_size(), 3);
+      inverse.apply(block_of(&of), x);
+      CHECK(is_near(to_host(x.values()), to_host(block_of(nullptr).values()), 1e-8));
+    };
+    const SolverOptions multigrid{
+        .method = "cg", .preconditioner = "amg", .rtol = 1e-12, .multigrid = {.coarsest_size = 20}};
+    check(Solver(matrix_of(partition, problem), multigrid), problem);
+    SolverOptions inner = multigrid;
+    inner.max_iterations = 2;
+    check(Solver(matrix_of(partition, problem),
+                 {.rtol = 1e-12, .inner = {inner}, .preconditioner_precision = Precision::single}),
+          problem);
+    check(Solver(matrix_of(partition, general), {"bicgstab", "ilu0", 1e-12}).adjoint(), transposed);
+  });
+}
+
 TEST_CASE("each method takes two reductions an iteration") {
   const Problem<> problem = laplacian(2, 30);
   on_ranks({3}, [&](const Communicator& ranks) {

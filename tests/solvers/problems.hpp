@@ -38,11 +38,13 @@ struct Problem {
     return static_cast<double>(std::sqrt(squares / b_squares));
   }
 
-  [[nodiscard]] std::vector<T> row_sums() const {
-    std::vector<T> sums(n);
-    for (std::size_t k = 0; k < values.size(); ++k) sums[rows[k]] += values[k];
-    return sums;
+  [[nodiscard]] std::vector<T> times(const std::vector<T>& x) const {
+    std::vector<T> y(n);
+    for (std::size_t k = 0; k < values.size(); ++k) y[rows[k]] += values[k] * x[cols[k]];
+    return y;
   }
+
+  [[nodiscard]] std::vector<T> row_sums() const { return times(std::vector<T>(n, 1)); }
 
   /// Has a part in every eigenvector.
   [[nodiscard]] std::vector<T> rough_vector() const {

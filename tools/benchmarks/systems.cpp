@@ -170,6 +170,38 @@ HostCsr<> porous_flow(int n) {
   return box.matrix([](Node /*at*/) { return false; });
 }
 
+HostCsr<> triangular_poisson(int n) {
+  constexpr double distortion = 0.3;
+  BoxAssembly box({1, n + 1, n + 1}, 1);
+  const std::vector<double> shifts = random_values(2 * box.count(), 8);
+  const auto position = [&](Node at) {
+    const int first = 2 * box.number(at);
+    return std::complex(at[1] + distortion * shifts[first], at[2] + distortion * shifts[first + 1]);
+  };
+  const auto add_triangle = [&](const std::array<Node, 3>& corners) {
+    const auto opposite = [&](int k) {
+      return position(corners[(k + 1) % 3]) - position(corners[(k + 2) % 3]);
+    };
+    const double area = std::abs(std::imag(std::conj(opposite(0)) * opposite(1))) / 2;
+    for (int pair = 0; pair < 9; ++pair) {
+      box.add(corners[pair / 3], corners[pair % 3],
+              std::real(std::conj(opposite(pair / 3)) * opposite(pair % 3)) / (4 * area));
+    }
+  };
+  for (int cell = 0; cell < n * n; ++cell) {
+    const int i = cell / n;
+    const int j = cell % n;
+    std::array<Node, 4> around{{{0, i, j}, {0, i + 1, j}, {0, i + 1, j + 1}, {0, i, j + 1}}};
+    const auto diagonal = [&](int k) {
+      return std::abs(position(around[k]) - position(around[k + 2]));
+    };
+    if (diagonal(1) < diagonal(0)) std::ranges::rotate(around, around.begin() + 1);
+    add_triangle({around[0], around[1], around[2]});
+    add_triangle({around[0], around[2], around[3]});
+  }
+  return box.matrix([n](Node at) { return at[1] % n == 0 || at[2] % n == 0; });
+}
+
 HostCsr<> tetrahedral_poisson(int n) {
   BoxAssembly box({n + 1, n + 1, n + 1}, 1);
   for_each_coupling(box, {n, n, n}, [&](const Tetrahedron& element, int a, int b) {

@@ -20,26 +20,79 @@ struct CountedSolve {
 
 }  // namespace
 
-// An operator that is a function is never recorded, so it gives the bits of plain launches.
 TEST_CASE_FIXTURE(Cards, "replayed iterations give the bits of plain ones" *
                              doctest::test_suite("graphs")) {
   const DeviceScope scope(first);
-  // The small one goes to cuSPARSE, between two graphs. Without a preconditioner there is a copy.
   for (const int side : {7, 24}) {
     const Problem<> problem = laplacian(2, side);
     const LinearOperator<double> matrix(problem.matrix());
     const LinearOperator<double> function(
         problem.n, [&](View<const double> x, View<double> y) { matrix.apply(x, y); });
-    for (const char* method : {"cg", "bicgstab"}) {
-      const CountedSolve plain(problem, Solver(function, {method, "none"}));
-      const CountedSolve replayed(problem, Solver(matrix, {method, "none"}));
+    for (const char* method : krylov_methods) {
+      INFO(std::string(method));
+      const SolverOptions options{
+          .method = method, .preconditioner = "none", .rtol = 1e-3, .restart = 5};
+      simulated::inject("no_graphs");
+      const CountedSolve plain(problem, Solver(matrix, options));
+      simulated::inject("");
+      const CountedSolve replayed(problem, Solver(matrix, options));
+      const CountedSolve between_calls(problem, Solver(function, options));
       CHECK(plain.graph_launches == 0);
-      CHECK(replayed.graph_launches > 5);
+      CHECK(replayed.graph_launches > 2);
+      CHECK(between_calls.graph_launches > 2);
       CHECK(replayed.x == plain.x);
+      CHECK(between_calls.x == plain.x);
     }
   }
   CHECK(simulated::live_objects()["graph"] == 0);
   CHECK(simulated::live_objects()["executable graph"] == 0);
+}
+
+TEST_CASE_FIXTURE(Cards, "GMRES over multigrid CG in float is replayed, also after an update" *
+                             doctest::test_suite("graphs")) {
+  const DeviceScope scope(first);
+  const Problem<> before = laplacian(2, 24);
+  Problem<> after = before;
+  for (int i = 0; i < after.n; ++i) after.add(i, i, i % 3);
+  Solver solver(before.matrix(),
+                {.method = "gmres",
+                 .rtol = 1e-12,
+                 .inner = {{.method = "cg", .preconditioner = "amg", .max_iterations = 2}},
+                 .preconditioner_precision = Precision::single});
+  for (const Problem<>* problem : {&before, &std::as_const(after)}) {
+    solver.update(problem->matrix());
+    CHECK(simulated::live_objects()["executable graph"] == 0);
+    const Vector exact = problem->rough_vector();
+    const Vector b = problem->times(exact);
+    const Vector first_x = solve_from(solver, b, Vector(problem->n)).second;
+    CHECK(is_near(first_x, exact));
+
+    // The second solve records each iteration whole, and the third only replays.
+    solve_from(solver, b, Vector(problem->n));
+    const int graphs = simulated::live_objects()["executable graph"];
+    const std::int64_t launches = counters().graph_launches;
+    const auto [result, x] = solve_from(solver, b, Vector(problem->n));
+    CHECK(x == first_x);
+    CHECK(simulated::live_objects()["executable graph"] == graphs);
+    CHECK(counters().graph_launches - launches >= result.iterations);
+    CHECK(counters().graph_launches - launches <= result.iterations + 2);
+  }
+}
+
+TEST_CASE_FIXTURE(Cards, "a user's preconditioner is replayed until its update" *
+                             doctest::test_suite("graphs")) {
+  const DeviceScope scope(first);
+  const Problem<> problem = laplacian(2, 24);
+  const SolverOptions polynomial{.preconditioner = "chebyshev"};
+  Preconditioner shared(stencil<double>(2, 24, 40, -1, -1).matrix(), polynomial);
+  Solver solver(problem.matrix(), {"cg"}, shared);
+  const Vector b = problem.rough_vector();
+  const std::int64_t launches = counters().graph_launches;
+  const std::int64_t iterations = problem.iterations(solver, b);
+  // One graph on each side of it, and its own.
+  CHECK(counters().graph_launches - launches > 2 * iterations);
+  shared.update(problem.matrix());
+  CHECK(problem.iterations(solver, b) == problem.iterations({"cg", "chebyshev"}, b));
 }
 
 TEST_CASE_FIXTURE(Cards, "a solver's matrix gets its slices, whatever it did before" *

@@ -36,6 +36,7 @@ CUresult cuGraphCreate(CUgraph* phGraph, unsigned flags) {
     CUgraph& result = output(phGraph);
     require_valid(flags == 0, "a graph has no flags");
     driver().context_for_creating();
+    if (strikes(Fault::no_graphs)) throw Refusal{CUDA_ERROR_OUT_OF_MEMORY};
     result = graphs().drafts.add({});
   });
 }

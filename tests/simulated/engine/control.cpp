@@ -23,7 +23,8 @@ Injection parse_injection(const std::string& text) {
                                               {"no_device", Fault::no_device},
                                               {"new_card", Fault::new_card},
                                               {"integrated", Fault::integrated},
-                                              {"no_sparse_code", Fault::no_sparse_code}};
+                                              {"no_sparse_code", Fault::no_sparse_code},
+                                              {"no_graphs", Fault::no_graphs}};
   Injection injection;
   std::string name;
   std::istringstream words(text);

@@ -17,7 +17,8 @@ enum class Fault {
   no_device,
   new_card,
   integrated,
-  no_sparse_code
+  no_sparse_code,
+  no_graphs
 };
 
 /// Replaces the injected fault, which starts as WEFT_SIMULATED_FAULT. The text is
