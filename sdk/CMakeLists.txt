@@ -2,6 +2,7 @@ add_library(weft_sdk STATIC src/compile_failure.cpp src/export.cpp src/vendor_li
 add_library(weft::sdk ALIAS weft_sdk)
 set_target_properties(weft_sdk PROPERTIES EXPORT_NAME sdk)
 target_include_directories(weft_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(weft_sdk PRIVATE src)
 target_link_libraries(weft_sdk PUBLIC weft_base)
 
 # A change to an emitter must miss every cached kernel, with nobody having to raise a version.
@@ -10,7 +11,9 @@ function(weft_add_emitter name)
   target_sources(weft_sdk PRIVATE ${sources} src/${name}/identity.cpp)
   set(header ${CMAKE_CURRENT_SOURCE_DIR}/include/weft/sdk/${name}.hpp)
   set(hash "")
-  foreach(source IN LISTS sources header ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/include/weft/sdk/compile.hpp)
+  set(shared include/weft/sdk/compile.hpp src/storage.hpp)
+  list(TRANSFORM shared PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  foreach(source IN LISTS sources header shared)
     file(SHA256 ${source} source_hash)
     string(SHA256 hash "${hash}${source_hash}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})

@@ -72,7 +72,7 @@ Kernel::Kernel(ze_context_handle_t context, const Device& device, const weft_sou
       is_ir(source) && !native.empty() ? std::vector<std::uint32_t>() : to_spirv(device, source);
   if (is_ir(source)) {
     const ir::Kernel kernel = decoded(source);
-    may_print_ = std::ranges::count(kernel.instructions, ir::Op::print, &ir::Instruction::op) > 0;
+    may_print_ = ir::uses(kernel, ir::Op::print);
   } else {
     signature_.emplace(spirv, source.entry);
   }

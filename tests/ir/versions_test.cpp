@@ -16,11 +16,6 @@ TEST_CASE("a kernel is encoded as version 1 exactly if release 0.1.0 had all tha
   }
 }
 
-TEST_CASE("every operation has a version, and plugins claim the newest") {
-  CHECK(static_cast<int>(ir::vocabularies.back().last_op) == ir::op_count - 1);
-  CHECK(ir::vocabularies.size() == ir::version);
-}
-
 TEST_CASE("a plugin is refused only the kernels that need more than it reads") {
   // As if version 2 had added double precision, and version 3 the last two functions.
   const std::array<ir::Vocabulary, 3> history = {{{ir::Op::nextafter, ir::Type::f32},

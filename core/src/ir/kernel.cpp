@@ -13,8 +13,12 @@ std::span<const Instruction> parameters(const Kernel& kernel) {
 
 bool writes(const Kernel& kernel, Id memory) {
   return std::ranges::any_of(kernel.instructions, [&](const Instruction& in) {
-    return (in.op == Op::store || is_atomic(in.op)) && in.operands[0] == memory;
+    return is_access(in.op) && has_effect(in.op) && in.operands[0] == memory;
   });
+}
+
+bool uses(const Kernel& kernel, Op op) {
+  return std::ranges::find(kernel.instructions, op, &Instruction::op) != kernel.instructions.end();
 }
 
 std::uint64_t shared_bytes(const Kernel& kernel) {

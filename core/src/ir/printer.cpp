@@ -24,10 +24,10 @@ std::string constant_text(const Instruction& in) {
 
 std::string immediate_text(const Kernel& kernel, const Instruction& in) {
   if (in.op == Op::constant) return ' ' + constant_text(in);
-  if (in.op == Op::print_part || in.op == Op::print) {
+  if (kind_of(in.op) == OpKind::print) {
     return " \"" + kernel.strings[in.immediate] + '"';
   }
-  if (in.op >= Op::group_index && in.op <= Op::group_size) return ' ' + shortest(in.immediate);
+  if (kind_of(in.op) == OpKind::geometry) return ' ' + shortest(in.immediate);
   if (!is_memory(in.op)) return in.immediate == 0 ? "" : " at byte " + shortest(in.immediate);
   std::string text = in.op == Op::buffer ? "" : " [" + shortest(element_count(in)) + ']';
   if (in.type == Type::none) text += " of " + shortest(element_bytes(in)) + "-byte structs";
@@ -45,7 +45,7 @@ std::string to_text(const Kernel& kernel) {
   std::size_t depth = 1;
   for (Id id = 0; id < kernel.instructions.size(); ++id) {
     const Instruction& in = kernel.instructions[id];
-    if (in.op == Op::otherwise || in.op == Op::end) --depth;
+    if (closes_block(in.op)) --depth;
     text.append(2 * depth, ' ');
     if (in.type != Type::none || is_memory(in.op)) text += '%' + shortest(id) + " = ";
     text += name_of(in.op);
@@ -54,7 +54,7 @@ std::string to_text(const Kernel& kernel) {
       (text += k == 0 ? " %" : ", %") += shortest(in.operands[k]);
     }
     text += immediate_text(kernel, in) + '\n';
-    if (in.op == Op::if_then || in.op == Op::otherwise || in.op == Op::loop) ++depth;
+    if (opens_block(in.op)) ++depth;
   }
   return text;
 }

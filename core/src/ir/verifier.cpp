@@ -4,8 +4,6 @@
 namespace weft::ir {
 namespace {
 
-bool is_wide(Type type) { return size_of(type) >= 4; }
-
 class Verifier {
  public:
   explicit Verifier(const Kernel& kernel)
@@ -76,54 +74,34 @@ class Verifier {
             "the field is misaligned or outside the element");
   }
 
-  void check_statement(const Instruction& in) const {
-    require(in.type == Type::none, "a statement has a type");
-    switch (in.op) {
-      case Op::set:
-        require(operand(0).op == Op::variable, "the first operand is not a variable");
-        return require_values(operand(0).type, 1, 2);
-      case Op::store: return check_access(in, value(2));
-      case Op::if_then:
-      case Op::exit_unless: return require_values(Type::boolean, 0, 1);
-      case Op::print_part:
-        require(value(0) != Type::none && at_ + 1 < code_.size() &&
-                    (code_[at_ + 1].op == Op::print_part || code_[at_ + 1].op == Op::print),
-                "a print is not finished");
-        [[fallthrough]];
-      case Op::print: return require(in.immediate < kernel_.strings.size(), "no such string");
-      default: return;
+  void check_print(const Instruction& in) const {
+    if (in.op == Op::print_part) {
+      require(value(0) != Type::none && at_ + 1 < code_.size() &&
+                  (code_[at_ + 1].op == Op::print_part || code_[at_ + 1].op == Op::print),
+              "a print is not finished");
     }
-  }
-
-  void check_arithmetic(const Instruction& in) const {
-    if (is_comparison(in.op)) {
-      require(in.type == Type::boolean && is_wide(value(0)), "wrong types for a comparison");
-      return require_values(value(0), 1, 2);
-    }
-    const bool wide_integer = is_wide(in.type) && is_integer(in.type);
-    const bool fits = is_math(in.op)         ? is_float(in.type)
-                      : in.op >= Op::modulo  ? wide_integer
-                      : in.op >= Op::bit_not ? wide_integer || in.type == Type::boolean
-                                             : is_wide(in.type);
-    require(fits, "the operation is not defined for this type");
-    if (in.op == Op::ldexp) require_values(Type::i32, 1, 2);
-    require_values(in.type, 0, in.op == Op::ldexp ? 1 : operand_count(in.op));
+    require(in.immediate < kernel_.strings.size(), "no such string");
   }
 
   void check_types(const Instruction& in) const {
     if (in.op == Op::scalar || in.op == Op::buffer) {
       require(at_ < parameter_count_, "a parameter follows other instructions");
     }
-    if (is_memory(in.op)) return check_memory(in);
-    if (is_control(in.op) || (has_effect(in.op) && !is_atomic(in.op))) return check_statement(in);
-    require(in.type != Type::none, "a value has no type");
-    if (is_atomic(in.op)) {
-      check_access(in, in.type);
-      require(is_wide(in.type) && operand(0).op != Op::local, "no atomic for this memory or type");
-      return require_values(in.type, 2, operand_count(in.op));
+    const bool fits = may_give(in.op, in.type);
+    if (info_of(in.op).result == Result::none) {
+      require(fits, "a statement has a type");
+    } else {
+      require(fits || in.type != Type::none, "a value has no type");
     }
     switch (in.op) {
-      case Op::scalar: return;
+      case Op::buffer:
+      case Op::shared:
+      case Op::local: return check_memory(in);
+      case Op::scalar:
+      case Op::otherwise:
+      case Op::loop:
+      case Op::end:
+      case Op::barrier: return;
       case Op::constant: {
         const std::uint32_t bits = in.type == Type::boolean ? 1 : 8 * size_of(in.type);
         return require(bits == 64 || in.immediate >> bits == 0, "the constant has too many bits");
@@ -131,23 +109,60 @@ class Verifier {
       case Op::group_index:
       case Op::group_count:
       case Op::item_index:
-      case Op::group_size:
-        return require(in.type == Type::i32 && in.immediate < 3, "wrong type or dimension");
+      case Op::group_size: return require(fits && in.immediate < 3, "wrong type or dimension");
       case Op::variable: return require_values(in.type, 0, 1);
       case Op::get:
         return require(operand(0).op == Op::variable && operand(0).type == in.type,
                        "the operand is not a variable of this type");
+      case Op::set:
+        require(operand(0).op == Op::variable, "the first operand is not a variable");
+        return require_values(operand(0).type, 1, 2);
       case Op::load: return check_access(in, in.type);
+      case Op::store: return check_access(in, value(2));
+      case Op::atomic_add:
+      case Op::atomic_min:
+      case Op::atomic_max:
+      case Op::atomic_cas:
+        check_access(in, in.type);
+        require(fits && operand(0).op != Op::local, "no atomic for this memory or type");
+        return require_values(in.type, 2, operand_count(in.op));
+      case Op::if_then:
+      case Op::exit_unless: return require_values(Type::boolean, 0, 1);
       case Op::shuffle:
-        require(is_wide(in.type), "no shuffle for this type");
+        require(fits, "no shuffle for this type");
         require_values(in.type, 0, 1);
         return require_values(Type::i32, 1, 2);
+      case Op::print_part:
+      case Op::print: return check_print(in);
       case Op::cast: return require(value(0) != in.type, "a cast to the same type");
       case Op::bit_cast:
-        return require(is_wide(in.type) && size_of(value(0)) == size_of(in.type),
+        return require(fits && size_of(value(0)) == size_of(in.type),
                        "a bit cast between these types");
       case Op::select: require_values(Type::boolean, 0, 1); return require_values(in.type, 1, 3);
-      default: return check_arithmetic(in);
+      case Op::equal:
+      case Op::not_equal:
+      case Op::less:
+      case Op::less_equal:
+        require(fits && size_of(value(0)) >= 4, "wrong types for a comparison");
+        return require_values(value(0), 1, 2);
+      case Op::negate:
+      case Op::add:
+      case Op::subtract:
+      case Op::multiply:
+      case Op::divide:
+      case Op::bit_not:
+      case Op::bit_and:
+      case Op::bit_or:
+      case Op::bit_xor:
+      case Op::modulo:
+      case Op::shift_left:
+      case Op::shift_right:
+      case Op::popcount:
+      case Op::countl_zero:
+      case WEFT_IR_MATH_FUNCTIONS:
+        require(fits, "the operation is not defined for this type");
+        if (in.op == Op::ldexp) require_values(Type::i32, 1, 2);
+        return require_values(in.type, 0, in.op == Op::ldexp ? 1 : operand_count(in.op));
     }
   }
 
@@ -155,12 +170,12 @@ class Verifier {
     const Op open = blocks_.empty() ? Op::end : code_[blocks_.back()].op;
     if (in.op == Op::exit_unless) require(open == Op::loop, "an exit outside a loop's own block");
     if (in.op == Op::otherwise) require(open == Op::if_then, "an alternative without a condition");
-    if (in.op == Op::otherwise || in.op == Op::end) {
+    if (closes_block(in.op)) {
       require(!blocks_.empty(), "no block is open");
       for (std::size_t k = blocks_.back(); k < at_; ++k) visible_[k] = false;
       blocks_.pop_back();
     }
-    if (in.op == Op::if_then || in.op == Op::otherwise || in.op == Op::loop) blocks_.push_back(at_);
+    if (opens_block(in.op)) blocks_.push_back(at_);
     visible_[at_] = true;
   }
 

@@ -20,6 +20,9 @@ struct Vocabulary {
 /// Version 1 comes first. A new operation or type needs a new row, and a higher `ir::version`. A
 /// row that has been released never changes, nor does the meaning of what it holds.
 inline constexpr std::array vocabularies = {Vocabulary{Op::ldexp, Type::f64}};
+static_assert(static_cast<int>(vocabularies.back().last_op) == op_count - 1,
+              "an operation has no version");
+static_assert(vocabularies.size() == version);
 
 /// The lowest version that has all of the kernel's operations and types.
 std::uint32_t needed_version(const Kernel& kernel,

@@ -67,7 +67,7 @@ void drop_idle_barriers(const Code& code, std::vector<bool>& needed) {
     if (!needed[id]) continue;
     if (op == Op::barrier) {
       needed[id] = !std::exchange(idle, true);
-    } else if (op == Op::load || op == Op::store || ir::is_atomic(op) || ir::is_control(op)) {
+    } else if (ir::is_access(op) || ir::is_control(op)) {
       idle = false;
     }
   }

@@ -26,10 +26,11 @@ std::int64_t estimated_cost(std::span<const ir::Instruction> code) {
   std::int64_t cost = 1;
   for (const ir::Instruction& in : code) {
     if (in.op == ir::Op::loop) return worth_a_thread;
-    if (ir::is_math(in.op) || ir::is_atomic(in.op)) cost += in.op == ir::Op::fabs ? 1 : 100;
-    if (in.op == ir::Op::divide || in.op == ir::Op::modulo) cost += 20;
-    if (in.op == ir::Op::load || in.op == ir::Op::store) cost += 2;
-    if (in.op > ir::Op::cast && ir::is_float(in.type)) cost += 1;
+    const ir::OpInfo& info = ir::info_of(in.op);
+    cost += info.cost;
+    // The arithmetic of integers is mostly that of indices, which the compiler folds away.
+    const bool computes = info.kind == ir::OpKind::arithmetic || info.kind == ir::OpKind::math;
+    if (computes && ir::is_float(in.type)) cost += 1;
   }
   return cost;
 }

@@ -15,11 +15,17 @@ bool Atomics::is_built_in(Kind kind) const {
 }
 
 std::string Atomics::built_in(Op op, Type type) const {
-  constexpr const char* opencl[] = {"add", "min", "max", "cmpxchg"};
-  constexpr const char* cuda[] = {"atomicAdd", "atomicMin", "atomicMax", "atomicCAS"};
-  const int which = static_cast<int>(op) - static_cast<int>(Op::atomic_add);
-  if (!spell_.is_opencl()) return cuda[which];
-  return std::string(ir::size_of(type) == 8 ? "atom_" : "atomic_") + opencl[which];
+  const auto name = [&](const char* opencl, const char* cuda) -> std::string {
+    if (!spell_.is_opencl()) return cuda;
+    return std::string(ir::size_of(type) == 8 ? "atom_" : "atomic_") + opencl;
+  };
+  switch (op) {
+    case Op::atomic_add: return name("add", "atomicAdd");
+    case Op::atomic_min: return name("min", "atomicMin");
+    case Op::atomic_max: return name("max", "atomicMax");
+    case Op::atomic_cas: return name("cmpxchg", "atomicCAS");
+    default: ir::refuse_operation(op, "the C emitter's atomics");
+  }
 }
 
 std::string Atomics::bits_pointer(Kind kind, const std::string& pointer) const {

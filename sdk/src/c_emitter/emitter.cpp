@@ -18,31 +18,10 @@ using ir::Type;
 
 std::string value_name(Id id) { return 'v' + std::to_string(id); }
 
-// Null for an operation that is not a binary operator of C.
-const char* infix(Op op) {
-  switch (op) {
-    case Op::add: return " + ";
-    case Op::subtract: return " - ";
-    case Op::multiply: return " * ";
-    case Op::divide: return " / ";
-    case Op::equal: return " == ";
-    case Op::not_equal: return " != ";
-    case Op::less: return " < ";
-    case Op::less_equal: return " <= ";
-    case Op::bit_and: return " & ";
-    case Op::bit_or: return " | ";
-    case Op::bit_xor: return " ^ ";
-    case Op::modulo: return " % ";
-    case Op::shift_right: return " >> ";
-    default: return nullptr;
-  }
-}
-
 // Where `break` ends the life of a variable, clang sends the loop's exit and its repetition through
 // one block. With a barrier in such a loop, PoCL takes one item's branches for the whole group's.
 bool needs_bare_loops(const ir::Kernel& kernel, Dialect dialect) {
-  return dialect == Dialect::opencl_c &&
-         std::ranges::count(kernel.instructions, Op::barrier, &Instruction::op) > 0;
+  return dialect == Dialect::opencl_c && ir::uses(kernel, Op::barrier);
 }
 
 class Emitter {
@@ -108,12 +87,13 @@ class Emitter {
   }
 
   void add_array(const std::string& name, const Instruction& in) {
-    const bool of_structs = in.type == Type::none;
-    const std::uint64_t length =
-        std::uint64_t{ir::element_count(in)} * (of_structs ? ir::element_bytes(in) : 1);
     const char* place = in.op == Op::local ? "" : spell_.is_opencl() ? "__local " : "__shared__ ";
-    body_.declare(place + spell_.stored_type(in.type) + ' ' + name + '[' + std::to_string(length) +
-                  (of_structs ? "] __attribute__((aligned(8)));" : "];"));
+    std::string text = place + spell_.stored_type(in.type) + ' ' + name + '[' +
+                       std::to_string(stored_length(in)) + ']';
+    if (in.type == Type::none) {
+      text += " __attribute__((aligned(" + std::to_string(struct_alignment) + ")))";
+    }
+    body_.declare(text + ';');
   }
 
   // The element or field that a load, store or atomic operation names.
@@ -142,34 +122,11 @@ class Emitter {
     return call + ')';
   }
 
-  std::string expression(const Instruction& in) {
-    std::string a = value_name(in.operands[0]);
-    const std::string b = value_name(in.operands[1]);
-    if (const char* sign = infix(in.op)) return a + sign + b;
-    if (ir::is_atomic(in.op)) return atomic(in);
-    switch (in.op) {
-      case Op::constant: return spell_.constant(in.type, in.immediate);
-      case Op::group_index:
-      case Op::group_count:
-      case Op::item_index:
-      case Op::group_size: return spell_.geometry(in.op, in.immediate);
-      case Op::variable:
-      case Op::get: return a;
-      case Op::load: return element(in, in.type) + (in.type == Type::boolean ? " != 0" : "");
-      case Op::shuffle: return spell_.shuffle(a, b);
-      case Op::cast: return spell_.cast(in.type, a);
-      case Op::bit_cast: return spell_.bit_cast(in.type, code_[in.operands[0]].type, a);
-      case Op::select: return a + " ? " + b + " : " + value_name(in.operands[2]);
-      case Op::negate: return '-' + a;
-      case Op::bit_not: return (in.type == Type::boolean ? '!' : '~') + a;
-      case Op::shift_left:
-        // Before C++20, shifting a negative number to the left is undefined.
-        if (!ir::is_signed(in.type)) return a + " << " + b;
-        return spell_.cast(in.type, '(' + spell_.cast(bits_type(in.type), a) + " << " + b + ')');
-      case Op::popcount:
-      case Op::countl_zero: return spell_.count_bits(in.op, in.type, a);
-      default: return math(in);
-    }
+  // Before C++20, shifting a negative number to the left is undefined.
+  [[nodiscard]] std::string shift_left(Type type, const std::string& value,
+                                       const std::string& distance) const {
+    if (!ir::is_signed(type)) return value + " << " + distance;
+    return spell_.cast(type, '(' + spell_.cast(bits_type(type), value) + " << " + distance + ')');
   }
 
   void add_print(const Instruction& in) {
@@ -181,20 +138,64 @@ class Emitter {
   }
 
   void add_statement(Id id, const Instruction& in) {
-    const auto operand = [&](int k) { return value_name(in.operands[k]); };
-    if (ir::is_control(in.op)) return body_.add_control(in.op, id, operand(0));
+    const std::string a = value_name(in.operands[0]);
+    const std::string b = value_name(in.operands[1]);
+    const std::string c = value_name(in.operands[2]);
+    const auto type_of = [&](int k) { return code_[in.operands[k]].type; };
+    const auto define = [&](const std::string& expression) {
+      body_.define(spell_.type(in.type), value_name(id), expression);
+    };
     switch (in.op) {
       case Op::scalar: return add_scalar(value_name(id), in.type);
       case Op::buffer: return add_buffer(id, in.type);
       case Op::shared:
       case Op::local: return add_array(value_name(id), in);
-      case Op::set: return body_.add(operand(0) + " = " + operand(1) + ';');
-      case Op::store:
-        return body_.add(element(in, code_[in.operands[2]].type) + " = " + operand(2) + ';');
+      case Op::constant: return define(spell_.constant(in.type, in.immediate));
+      case Op::group_index:
+      case Op::group_count:
+      case Op::item_index:
+      case Op::group_size: return define(spell_.geometry(in.op, in.immediate));
+      case Op::variable:
+      case Op::get: return define(a);
+      case Op::set: return body_.add(a + " = " + b + ';');
+      case Op::load:
+        return define(element(in, in.type) + (in.type == Type::boolean ? " != 0" : ""));
+      case Op::store: return body_.add(element(in, type_of(2)) + " = " + c + ';');
+      case Op::atomic_add:
+      case Op::atomic_min:
+      case Op::atomic_max:
+      case Op::atomic_cas: return define(atomic(in));
+      case Op::if_then:
+      case Op::otherwise:
+      case Op::loop:
+      case Op::exit_unless:
+      case Op::end: return body_.add_control(in.op, id, a);
       case Op::barrier: return body_.add(spell_.barrier() + ';');
+      case Op::shuffle: return define(spell_.shuffle(a, b));
       case Op::print_part:
       case Op::print: return add_print(in);
-      default: return body_.define(spell_.type(in.type), value_name(id), expression(in));
+      case Op::cast: return define(spell_.cast(in.type, a));
+      case Op::bit_cast: return define(spell_.bit_cast(in.type, type_of(0), a));
+      case Op::select: return define(a + " ? " + b + " : " + c);
+      case Op::negate: return define('-' + a);
+      case Op::bit_not: return define((in.type == Type::boolean ? '!' : '~') + a);
+      case Op::add: return define(a + " + " + b);
+      case Op::subtract: return define(a + " - " + b);
+      case Op::multiply: return define(a + " * " + b);
+      case Op::divide: return define(a + " / " + b);
+      case Op::equal: return define(a + " == " + b);
+      case Op::not_equal: return define(a + " != " + b);
+      case Op::less: return define(a + " < " + b);
+      case Op::less_equal: return define(a + " <= " + b);
+      case Op::bit_and: return define(a + " & " + b);
+      case Op::bit_or: return define(a + " | " + b);
+      case Op::bit_xor: return define(a + " ^ " + b);
+      case Op::modulo: return define(a + " % " + b);
+      case Op::shift_right: return define(a + " >> " + b);
+      case Op::shift_left: return define(shift_left(in.type, a, b));
+      case Op::popcount:
+      case Op::countl_zero: return define(spell_.count_bits(in.op, in.type, a));
+      case WEFT_IR_MATH_FUNCTIONS: return define(math(in));
     }
   }
 

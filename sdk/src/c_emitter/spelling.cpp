@@ -43,9 +43,7 @@ std::string Spelling::type(Type type) const {
   return (is_opencl() ? opencl : cuda)[static_cast<int>(type)];
 }
 
-std::string Spelling::stored_type(Type type) const {
-  return this->type(type == Type::boolean || type == Type::none ? Type::u8 : type);
-}
+std::string Spelling::stored_type(Type type) const { return this->type(stored(type)); }
 
 std::string Spelling::address_space(Op memory) const {
   if (!is_opencl() || memory == Op::local) return "";
@@ -93,12 +91,17 @@ std::string Spelling::bit_cast(Type to, Type from, const std::string& value) con
 }
 
 std::string Spelling::geometry(Op op, std::uint64_t dimension) const {
-  constexpr const char* opencl[] = {"get_group_id", "get_num_groups", "get_local_id",
-                                    "get_local_size"};
-  constexpr const char* cuda[] = {"blockIdx", "gridDim", "threadIdx", "blockDim"};
-  const int which = static_cast<int>(op) - static_cast<int>(Op::group_index);
-  return cast(Type::i32, is_opencl() ? opencl[which] + ('(' + digits(dimension) + ')')
-                                     : std::string(cuda[which]) + '.' + "xyz"[dimension]);
+  const auto read = [&](const std::string& opencl, const std::string& cuda) {
+    return cast(Type::i32, is_opencl() ? opencl + '(' + digits(dimension) + ')'
+                                       : cuda + '.' + "xyz"[dimension]);
+  };
+  switch (op) {
+    case Op::group_index: return read("get_group_id", "blockIdx");
+    case Op::group_count: return read("get_num_groups", "gridDim");
+    case Op::item_index: return read("get_local_id", "threadIdx");
+    case Op::group_size: return read("get_local_size", "blockDim");
+    default: ir::refuse_operation(op, "the C emitter's geometry");
+  }
 }
 
 std::string Spelling::count_bits(Op op, Type type, const std::string& value) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "storage.hpp"
 #include "weft/sdk/c_emitter.hpp"
 
 namespace weft::sdk {
@@ -17,7 +18,6 @@ class Spelling {
   [[nodiscard]] bool is_opencl() const { return dialect_ == Dialect::opencl_c; }
 
   [[nodiscard]] std::string type(ir::Type type) const;
-  /// The type in memory and as an argument, where booleans and structs are bytes.
   [[nodiscard]] std::string stored_type(ir::Type type) const;
   /// What precedes the type of a pointer into a buffer, shared or local memory.
   [[nodiscard]] std::string address_space(ir::Op memory) const;
@@ -39,10 +39,5 @@ class Spelling {
 
   Dialect dialect_;
 };
-
-/// The unsigned integer with the size of a 32- or 64-bit type.
-constexpr ir::Type bits_type(ir::Type type) {
-  return ir::size_of(type) == 8 ? ir::Type::u64 : ir::Type::u32;
-}
 
 }  // namespace weft::sdk

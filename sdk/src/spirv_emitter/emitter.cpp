@@ -1,7 +1,5 @@
 // Each instruction becomes a few of SPIR-V's. Variables stay in memory, for the driver to promote.
 
-#include <algorithm>
-
 #include "operations.hpp"
 #include "printer.hpp"
 #include "weft/error.hpp"
@@ -27,7 +25,7 @@ class Translator {
       : kernel_(kernel),
         code_(kernel.instructions),
         width_(subgroup_width),
-        shuffles_(std::ranges::count(code_, Op::shuffle, &Instruction::op) > 0) {}
+        shuffles_(ir::uses(kernel, Op::shuffle)) {}
 
   Words run() {
     if (const auto [x, y, z] = kernel_.group_size; x != 0) {
@@ -71,11 +69,9 @@ class Translator {
     const spv::StorageClass storage = storage_of(in.op);
     const Word element = module_.type(stored(in.type));
     if (in.op == Op::buffer) return module_.parameter(module_.pointer_type(storage, element));
-    const bool of_structs = in.type == Type::none;
-    const std::uint64_t length =
-        std::uint64_t{ir::element_count(in)} * (of_structs ? ir::element_bytes(in) : 1);
-    const Word array = module_.variable(storage, module_.array_type(element, length),
-                                        of_structs ? 8 : ir::size_of(in.type));
+    const Word array =
+        module_.variable(storage, module_.array_type(element, stored_length(in)),
+                         in.type == Type::none ? struct_alignment : ir::size_of(in.type));
     const Word zero = module_.constant(Type::u64, 0);
     return module_.pointer(spv::OpInBoundsPtrAccessChain, storage, stored(in.type),
                            {array, zero, zero});
@@ -174,35 +170,22 @@ class Translator {
     module_.statement(spv::OpControlBarrier, {group, group, order});
   }
 
-  void statement(const Instruction& in) {
-    switch (in.op) {
-      case Op::set: return store(operand(in, 0), type_of(in, 0), operand(in, 1));
-      case Op::store: return store(place(in, type_of(in, 2)), type_of(in, 2), operand(in, 2));
-      case Op::barrier: return barrier();
-      case Op::print_part:
-        printer_.add_text(kernel_.strings[in.immediate]);
-        return printer_.add_value(type_of(in, 0), operand(in, 0));
-      case Op::print: printer_.add_text(kernel_.strings[in.immediate]); return printer_.end_line();
-      default: return control(in);
-    }
+  void print(const Instruction& in) {
+    printer_.add_text(kernel_.strings[in.immediate]);
+    if (in.op == Op::print) return printer_.end_line();
+    printer_.add_value(type_of(in, 0), operand(in, 0));
   }
 
   // Gives 0 for a statement.
   Word translate(const Instruction& in) {
-    if (ir::is_memory(in.op)) return memory(in);
-    if (in.type == Type::none) {
-      statement(in);
-      return 0;
-    }
     Words operands(ir::operand_count(in.op));
     for (int k = 0; k < std::ssize(operands); ++k) operands[k] = operand(in, k);
-    if (ir::is_atomic(in.op)) {
-      return update_atomically(module_, in.op, in.type, place(in, bits_of(in.type)), operands[2],
-                               operands.back());
-    }
     const auto dimension = static_cast<Word>(in.immediate);
     switch (in.op) {
       case Op::scalar: return scalar(in.type);
+      case Op::buffer:
+      case Op::shared:
+      case Op::local: return memory(in);
       case Op::constant: return module_.constant(in.type, in.immediate);
       case Op::group_index: return geometry(spv::BuiltInWorkgroupId, dimension);
       case Op::group_count: return geometry(spv::BuiltInNumWorkgroups, dimension);
@@ -210,13 +193,48 @@ class Translator {
       case Op::group_size: return group_size(dimension);
       case Op::variable: return variable(in.type, operands[0]);
       case Op::get: return load(operands[0], in.type);
+      case Op::set: store(operands[0], type_of(in, 0), operands[1]); break;
       case Op::load: return load(place(in, in.type), in.type);
+      case Op::store: store(place(in, type_of(in, 2)), type_of(in, 2), operands[2]); break;
+      case Op::atomic_add:
+      case Op::atomic_min:
+      case Op::atomic_max:
+      case Op::atomic_cas:
+        return update_atomically(module_, in.op, in.type, place(in, bits_type(in.type)),
+                                 operands[2], operands.back());
+      case Op::if_then:
+      case Op::otherwise:
+      case Op::loop:
+      case Op::exit_unless:
+      case Op::end: control(in); break;
+      case Op::barrier: barrier(); break;
       case Op::shuffle: return module_.value(spv::OpSubgroupShuffleINTEL, in.type, operands);
+      case Op::print_part:
+      case Op::print: print(in); break;
       case Op::cast: return convert(module_, in.type, type_of(in, 0), operands[0]);
       case Op::bit_cast: return reinterpret(module_, in.type, type_of(in, 0), operands[0]);
       case Op::select: return module_.value(spv::OpSelect, in.type, operands);
-      default: return compute(module_, in.op, type_of(in, 0), operands);
+      case Op::negate:
+      case Op::add:
+      case Op::subtract:
+      case Op::multiply:
+      case Op::divide:
+      case Op::equal:
+      case Op::not_equal:
+      case Op::less:
+      case Op::less_equal:
+      case Op::bit_not:
+      case Op::bit_and:
+      case Op::bit_or:
+      case Op::bit_xor:
+      case Op::modulo:
+      case Op::shift_left:
+      case Op::shift_right: return compute(module_, in.op, type_of(in, 0), operands);
+      case Op::popcount:
+      case Op::countl_zero:
+      case WEFT_IR_MATH_FUNCTIONS: return call_library(module_, in.op, in.type, operands);
     }
+    return 0;
   }
 
   const ir::Kernel& kernel_;

@@ -7,22 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "storage.hpp"
 #include "weft/ir/type.hpp"
 
 namespace weft::sdk::spirv {
 
 using Word = std::uint32_t;
 using Words = std::vector<Word>;
-
-/// The type in memory and as a parameter, where booleans and structs are bytes.
-constexpr ir::Type stored(ir::Type type) {
-  return type == ir::Type::boolean || type == ir::Type::none ? ir::Type::u8 : type;
-}
-
-/// The integer with the size of a 32- or 64-bit type.
-constexpr ir::Type bits_of(ir::Type type) {
-  return ir::size_of(type) == 8 ? ir::Type::u64 : ir::Type::u32;
-}
 
 /// A module with one kernel, whose parts may be added in any order. Each function that gives a
 /// Word gives the id of what it made. Types and constants are made once, and bring the

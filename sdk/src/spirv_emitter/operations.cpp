@@ -8,7 +8,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-// OpNop where the operation is a function of the library.
 spv::Op instruction_of(Op op, Type type) {
   const auto by_sign = [&](spv::Op on_signed, spv::Op on_unsigned) {
     return ir::is_signed(type) ? on_signed : on_unsigned;
@@ -16,6 +15,9 @@ spv::Op instruction_of(Op op, Type type) {
   const bool real = ir::is_float(type);
   const bool logical = type == Type::boolean;
   switch (op) {
+    case Op::atomic_add: return spv::OpAtomicIAdd;
+    case Op::atomic_min: return by_sign(spv::OpAtomicSMin, spv::OpAtomicUMin);
+    case Op::atomic_max: return by_sign(spv::OpAtomicSMax, spv::OpAtomicUMax);
     case Op::negate: return real ? spv::OpFNegate : spv::OpSNegate;
     case Op::add: return real ? spv::OpFAdd : spv::OpIAdd;
     case Op::subtract: return real ? spv::OpFSub : spv::OpISub;
@@ -35,7 +37,7 @@ spv::Op instruction_of(Op op, Type type) {
     case Op::modulo: return by_sign(spv::OpSRem, spv::OpUMod);
     case Op::shift_left: return spv::OpShiftLeftLogical;
     case Op::shift_right: return by_sign(spv::OpShiftRightArithmetic, spv::OpShiftRightLogical);
-    default: return spv::OpNop;
+    default: ir::refuse_operation(op, "the SPIR-V emitter's arithmetic");
   }
 }
 
@@ -48,7 +50,8 @@ OpenCLLIB::Entrypoints function_of(Op op) {
       Lgamma,   Floor,     Ceil,  Trunc, Round, Rint,     Pow,       Atan2, Hypot,
       Fmod,     Remainder, Fmin,  Fmax,  Fdim,  Copysign, Nextafter, Fma,   Ldexp};
   constexpr int first = static_cast<int>(Op::popcount);
-  static_assert(std::size(from_popcount) == ir::op_count - first);
+  static_assert(std::size(from_popcount) == ir::op_count - first,
+                "an operation has no function here");
   return from_popcount[static_cast<int>(op) - first];
 }
 
@@ -58,13 +61,13 @@ Word atomic(Module& module, spv::Op op, Type type, Word place, const Words& valu
   Words operands{place, module.word(spv::ScopeDevice), relaxed};
   if (op == spv::OpAtomicCompareExchange) operands.push_back(relaxed);
   operands.insert(operands.end(), values.begin(), values.end());
-  return module.value(op, bits_of(type), operands);
+  return module.value(op, bits_type(type), operands);
 }
 
 // Atomics on floats are an extension, whose minima treat NaN in their own way. The loop compares
 // bits, so it also ends where the memory holds a NaN.
 Word retry_until_swapped(Module& module, Op op, Type type, Word place, Word value) {
-  const Type bits = bits_of(type);
+  const Type bits = bits_type(type);
   const Word first = atomic(module, spv::OpAtomicLoad, type, place, {});
   const Word before = module.current_block();
   const Word again = module.new_id();
@@ -128,13 +131,16 @@ Word compute(Module& module, Op op, Type type, const Words& operands) {
   if (op == Op::bit_not && type == Type::boolean) {
     return compute(module, Op::bit_xor, type, {operands[0], module.constant(type, 1)});
   }
-  const spv::Op instruction = instruction_of(op, type);
-  if (instruction == spv::OpNop) return module.call(function_of(op), type, operands);
-  return module.value(instruction, ir::is_comparison(op) ? Type::boolean : type, operands);
+  return module.value(instruction_of(op, type), ir::is_comparison(op) ? Type::boolean : type,
+                      operands);
+}
+
+Word call_library(Module& module, Op op, Type type, const Words& operands) {
+  return module.call(function_of(op), type, operands);
 }
 
 Word update_atomically(Module& module, Op op, Type type, Word place, Word value, Word desired) {
-  const Type bits = bits_of(type);
+  const Type bits = bits_type(type);
   if (bits == Type::u64) module.require(spv::CapabilityInt64Atomics);
   if (op == Op::atomic_cas) {
     const Word old =
@@ -143,10 +149,7 @@ Word update_atomically(Module& module, Op op, Type type, Word place, Word value,
     return reinterpret(module, type, bits, old);
   }
   if (ir::is_float(type)) return retry_until_swapped(module, op, type, place, value);
-  const spv::Op least = ir::is_signed(type) ? spv::OpAtomicSMin : spv::OpAtomicUMin;
-  const spv::Op most = ir::is_signed(type) ? spv::OpAtomicSMax : spv::OpAtomicUMax;
-  const spv::Op bound = op == Op::atomic_min ? least : most;
-  return atomic(module, op == Op::atomic_add ? spv::OpAtomicIAdd : bound, type, place, {value});
+  return atomic(module, instruction_of(op, type), type, place, {value});
 }
 
 }  // namespace weft::sdk::spirv

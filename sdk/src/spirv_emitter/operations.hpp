@@ -12,10 +12,13 @@ Word convert(Module& module, ir::Type to, ir::Type from, Word value);
 
 Word reinterpret(Module& module, ir::Type to, ir::Type from, Word value);
 
-/// An operation from `negate` on, whose first operand has this type.
+/// An operator or a comparison, whose first operand has this type.
 Word compute(Module& module, ir::Op op, ir::Type type, const Words& operands);
 
-/// `place` points to the type's integer, bits_of(type). Only atomic_cas uses `desired`.
+/// A maths function, or a count of bits.
+Word call_library(Module& module, ir::Op op, ir::Type type, const Words& operands);
+
+/// `place` points to the type's integer, bits_type(type). Only atomic_cas uses `desired`.
 Word update_atomically(Module& module, ir::Op op, ir::Type type, Word place, Word value,
                        Word desired);
 

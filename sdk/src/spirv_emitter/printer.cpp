@@ -25,7 +25,7 @@ void Printer::add_value(ir::Type type, Word value) {
   } else {
     format_ += ir::size_of(type) == 8 ? "%l" : "%";
     format_ += ir::is_signed(type) ? 'd' : 'u';
-    value = convert(module_, bits_of(type), type, value);
+    value = convert(module_, bits_type(type), type, value);
   }
   arguments_.push_back(value);
 }

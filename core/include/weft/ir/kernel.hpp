@@ -57,6 +57,9 @@ std::span<const Instruction> parameters(const Kernel& kernel);
 /// Whether a store or an atomic operation names this memory.
 bool writes(const Kernel& kernel, Id memory);
 
+/// Whether some instruction has this operation.
+bool uses(const Kernel& kernel, Op op);
+
 /// The shared memory of one group, with each array padded to 8 bytes.
 std::uint64_t shared_bytes(const Kernel& kernel);
 

@@ -2,9 +2,13 @@
 
 #include <cstdint>
 
+#include "weft/ir/type.hpp"
+
 namespace weft::ir {
 
 /// The operations of the IR. The numbers are part of its encoding: new ones go at the end.
+/// Each has a row in the table of op.cpp. The verifier, the checker's interpreter and the emitters
+/// each have one switch that names them all, so the compiler shows where a new one is missing.
 ///
 /// In the comments, (a, b) are operands and # is the immediate. Unless a comment says otherwise,
 /// operands have the instruction's type, and the meaning is that of C++, undefined cases included.
@@ -137,21 +141,92 @@ enum class Op : std::uint16_t {
 
 inline constexpr int op_count = static_cast<int>(Op::ldexp) + 1;
 
-constexpr bool is_memory(Op op) { return op >= Op::buffer && op <= Op::local; }
-constexpr bool is_atomic(Op op) { return op >= Op::atomic_add && op <= Op::atomic_cas; }
-constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::less_equal; }
-constexpr bool is_math(Op op) { return op >= Op::fabs && op <= Op::ldexp; }
-constexpr bool is_control(Op op) { return op >= Op::if_then && op <= Op::end; }
+/// `case WEFT_IR_MATH_FUNCTIONS:` stands for the labels of all the functions of <cmath>, in a
+/// switch that knows the name `Op`.
+// clang-format off
+#define WEFT_IR_MATH_FUNCTIONS                                                                     \
+  Op::fabs: case Op::sqrt: case Op::cbrt: case Op::exp: case Op::exp2: case Op::expm1:             \
+  case Op::log: case Op::log2: case Op::log10: case Op::log1p: case Op::sin: case Op::cos:         \
+  case Op::tan: case Op::asin: case Op::acos: case Op::atan: case Op::sinh: case Op::cosh:         \
+  case Op::tanh: case Op::asinh: case Op::acosh: case Op::atanh: case Op::erf: case Op::erfc:      \
+  case Op::tgamma: case Op::lgamma: case Op::floor: case Op::ceil: case Op::trunc:                 \
+  case Op::round: case Op::rint: case Op::pow: case Op::atan2: case Op::hypot: case Op::fmod:      \
+  case Op::remainder: case Op::fmin: case Op::fmax: case Op::fdim: case Op::copysign:              \
+  case Op::nextafter: case Op::fma: case Op::ldexp
+// clang-format on
 
-/// Whether the operation changes a variable, memory or the output.
-constexpr bool has_effect(Op op) {
-  return op == Op::set || op == Op::store || is_atomic(op) || op == Op::barrier ||
-         op == Op::print_part || op == Op::print;
-}
+enum class OpKind : std::uint8_t {
+  leaf,  ///< A scalar parameter or a constant.
+  memory,
+  geometry,
+  variable,  ///< Making, reading or writing one.
+  access,    ///< A load or a store.
+  atomic,
+  control,
+  group,  ///< What the items of a group do together.
+  print,
+  cast,
+  arithmetic,  ///< The operators, `select`, and what works on a number's bits.
+  comparison,
+  math,
+};
 
-/// The enumerator's name, which for a maths function is also its name in C.
-const char* name_of(Op op);
+/// The types that an instruction may have. A number has 32 or 64 bits.
+enum class Result : std::uint8_t {
+  none,
+  element,  ///< Any, or `none` for a struct.
+  any,
+  boolean,
+  i32,
+  number,
+  integer,
+  integer_or_boolean,
+  floating,
+};
 
-int operand_count(Op op);
+/// An operation's row in the table.
+struct OpInfo {
+  enum Flag : std::uint8_t {
+    has_effect = 1,  ///< It changes a variable, memory or the output, or orders such changes.
+    opens_block = 2,
+    closes_block = 4,
+    is_exact = 8,      ///< A maths function for which every library gives the same answer.
+    is_periodic = 16,  ///< A maths function that repeats itself.
+  };
+
+  const char* name = nullptr;  ///< The enumerator's, which for a maths function is also that in C.
+  OpKind kind{};
+  int operands = 0;
+  Result result{};
+  /// Its time on a CPU, in simple operations. It decides how work is shared among threads.
+  int cost = 0;
+  int flags = 0;
+};
+
+/// The number of `op` must be below `op_count`, as it is in a verified kernel.
+const OpInfo& info_of(Op op);
+
+/// Whether an instruction with this operation may have this type.
+bool may_give(Op op, Type type);
+
+/// For a switch over some of the operations, when it meets another. Throws Error(unsupported).
+[[noreturn]] void refuse_operation(Op op, const char* where);
+
+inline const char* name_of(Op op) { return info_of(op).name; }
+inline int operand_count(Op op) { return info_of(op).operands; }
+inline OpKind kind_of(Op op) { return info_of(op).kind; }
+
+inline bool is_memory(Op op) { return kind_of(op) == OpKind::memory; }
+inline bool is_atomic(Op op) { return kind_of(op) == OpKind::atomic; }
+inline bool is_comparison(Op op) { return kind_of(op) == OpKind::comparison; }
+inline bool is_math(Op op) { return kind_of(op) == OpKind::math; }
+inline bool is_control(Op op) { return kind_of(op) == OpKind::control; }
+/// A load, a store or an atomic operation.
+inline bool is_access(Op op) { return kind_of(op) == OpKind::access || is_atomic(op); }
+
+inline bool has_flag(Op op, OpInfo::Flag flag) { return (info_of(op).flags & flag) != 0; }
+inline bool has_effect(Op op) { return has_flag(op, OpInfo::has_effect); }
+inline bool opens_block(Op op) { return has_flag(op, OpInfo::opens_block); }
+inline bool closes_block(Op op) { return has_flag(op, OpInfo::closes_block); }
 
 }  // namespace weft::ir

@@ -78,7 +78,8 @@ void compute_integers(const Operation& operation) {
     case Op::bit_or: return apply([](T x, T y, Lane) { return x | y; });
     case Op::bit_xor: return apply([](T x, T y, Lane) { return x ^ y; });
     case Op::popcount: return apply([](T x, T, Lane) { return std::popcount(Bits(x)); });
-    default: return apply([](T x, T, Lane) { return std::countl_zero(Bits(x)); });
+    case Op::countl_zero: return apply([](T x, T, Lane) { return std::countl_zero(Bits(x)); });
+    default: ir::refuse_operation(operation.op, "the checker's integer arithmetic");
   }
 }
 
@@ -111,7 +112,7 @@ void compute_floats(const Operation& operation) {
         const double carried = std::fabs(x) * dy + std::fabs(y) * dx + dx * dy;
         return cell_of(result, carried + reordering * rounding<T>(result));
       });
-    default:
+    case Op::divide:
       return apply([&](T x, double dx, T y, double dy, bool settled) {
         const T result = x / y;
         if (settled && std::fma(result, y, -x) == 0) return cell_of(result, 0);
@@ -119,6 +120,7 @@ void compute_floats(const Operation& operation) {
         const double carried = (dx + std::fabs(result) * dy) / (std::fabs(y) - dy);
         return cell_of(result, carried + reordering * rounding<T>(result));
       });
+    default: ir::refuse_operation(operation.op, "the checker's floating-point arithmetic");
   }
 }
 
@@ -140,7 +142,8 @@ void compare(const Operation& operation) {
     case Op::equal: return apply(std::equal_to());
     case Op::not_equal: return apply(std::not_equal_to());
     case Op::less: return apply(std::less());
-    default: return apply(std::less_equal());
+    case Op::less_equal: return apply(std::less_equal());
+    default: ir::refuse_operation(operation.op, "the checker's comparison");
   }
 }
 
@@ -149,6 +152,7 @@ void compute_booleans(const Operation& operation) {
   operation.for_lanes([&](const Cell& a, const Cell& b, Lane) {
     if (op == Op::bit_not) return Cell{a.bits ^ 1, a.slack};
     if (op == Op::bit_xor) return Cell{a.bits ^ b.bits, a.slack + b.slack};
+    if (op != Op::bit_and && op != Op::bit_or) ir::refuse_operation(op, "the checker's logic");
     const std::uint64_t deciding = op == Op::bit_or ? 1 : 0;
     if (a.bits == deciding && a.slack == 0) return a;
     if (b.bits == deciding && b.slack == 0) return b;

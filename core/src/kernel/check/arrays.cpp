@@ -38,7 +38,7 @@ Arrays::Arrays(const ir::Kernel& kernel, const Launch& launch, std::int64_t lane
       views_[id] = {&owned.memory, 0,
                     count,         1,
                     {count},       std::string("a ") + ir::name_of(in.op) + " array of " + element};
-    } else if (is_access(in.op)) {
+    } else if (ir::is_access(in.op)) {
       const ArrayView& array = views_[in.operands[0]];
       array.memory->expect(access_of(in.op), ir::size_of(accessed_type(kernel, in)) | array.start);
     }

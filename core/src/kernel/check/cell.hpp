@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "kernel/printed_text.hpp"
+#include "weft/error.hpp"
 #include "weft/ir/type.hpp"
 
 namespace weft::detail::check {
@@ -53,8 +54,16 @@ auto with_type(ir::Type type, Use use) {
     case ir::Type::i64: return use(std::int64_t{});
     case ir::Type::u64: return use(std::uint64_t{});
     case ir::Type::f32: return use(float{});
-    default: return use(double{});
+    case ir::Type::f64: return use(double{});
+    case ir::Type::none:
+    case ir::Type::boolean:
+    case ir::Type::i8:
+    case ir::Type::u8:
+    case ir::Type::i16:
+    case ir::Type::u16: break;
   }
+  throw Error(ErrorCode::invalid_kernel,
+              std::string("invalid kernel IR: there is no arithmetic in ") + ir::name_of(type));
 }
 
 inline std::string text_of(const Cell& cell, ir::Type type) {

@@ -87,7 +87,7 @@ std::set<std::pair<std::int64_t, ir::Type>> fields_of(const Work& work, std::siz
   std::set<std::pair<std::int64_t, ir::Type>> fields;
   for (const ir::Instruction& in : kernel.instructions) {
     const ir::Id memory = in.operands[0];
-    if (is_access(in.op) && memory < parameters.size() && parameters[memory] == slot) {
+    if (ir::is_access(in.op) && memory < parameters.size() && parameters[memory] == slot) {
       fields.emplace(in.immediate, accessed_type(kernel, in));
     }
   }

@@ -96,7 +96,6 @@ class Interpreter {
   }
 
   void execute(const ir::Instruction& in) {
-    if (is_access(in.op)) return access(in);
     switch (in.op) {
       case Op::buffer:
       case Op::shared:
@@ -112,6 +111,12 @@ class Interpreter {
       case Op::variable:
       case Op::get: return assign_copy(at_, in.operands[0]);
       case Op::set: return assign_copy(in.operands[0], in.operands[1]);
+      case Op::load:
+      case Op::store:
+      case Op::atomic_add:
+      case Op::atomic_min:
+      case Op::atomic_max:
+      case Op::atomic_cas: return access(in);
       case Op::if_then:
         open_block();
         keep_lanes_where(in.operands[0]);
@@ -130,7 +135,28 @@ class Interpreter {
         return;
       case Op::shuffle: return shuffle(in);
       case Op::print: return print();
-      default: return calculate(in);
+      case Op::cast:
+      case Op::bit_cast:
+      case Op::select:
+      case Op::negate:
+      case Op::add:
+      case Op::subtract:
+      case Op::multiply:
+      case Op::divide:
+      case Op::equal:
+      case Op::not_equal:
+      case Op::less:
+      case Op::less_equal:
+      case Op::bit_not:
+      case Op::bit_and:
+      case Op::bit_or:
+      case Op::bit_xor:
+      case Op::modulo:
+      case Op::shift_left:
+      case Op::shift_right:
+      case Op::popcount:
+      case Op::countl_zero:
+      case WEFT_IR_MATH_FUNCTIONS: return calculate(in);
     }
   }
 
@@ -243,7 +269,7 @@ class Interpreter {
   void doubt_effects(const Block& block) {
     for (const ir::Instruction& in : code_.subspan(block.opener, at_ - block.opener)) {
       const ir::Id target = in.operands[0];
-      if (is_access(in.op) && in.op != Op::load) arrays_[target].memory->unsettle();
+      if (ir::is_access(in.op) && in.op != Op::load) arrays_[target].memory->unsettle();
       if (in.op != Op::set || target > block.opener) continue;
       for (const Lane lane : block.entered) {
         if (block.in_doubt[lane]) cells(target)[lane].slack = unknown;

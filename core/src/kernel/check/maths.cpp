@@ -24,19 +24,12 @@ T evaluate(Op op, const std::array<T, 3>& x, int exponent) {
     WEFT_TWO(fmax) WEFT_TWO(fdim) WEFT_TWO(copysign) WEFT_TWO(nextafter)
     WEFT_ONE(tgamma) WEFT_ONE(lgamma)
     case Op::fma: return WEFT_DETAIL_HOST_MATH(fma)(x[0], x[1], x[2]);
-    default: return std::ldexp(x[0], exponent);
+    case Op::ldexp: return std::ldexp(x[0], exponent);
+    default: ir::refuse_operation(op, "the checker's maths");
   }
 #undef WEFT_ONE
 #undef WEFT_TWO
   // clang-format on
-}
-
-bool has_one_right_answer(Op op) {
-  return op == Op::fabs || (op >= Op::floor && op <= Op::rint) || op >= Op::fmod;
-}
-
-bool is_periodic(Op op) {
-  return (op >= Op::sin && op <= Op::tan) || op == Op::fmod || op == Op::remainder;
 }
 
 // How far the result moves with one operand, found by trying the ends of that operand's range.
@@ -44,8 +37,8 @@ bool is_periodic(Op op) {
 template <class T>
 double spread(Op op, std::array<T, 3> x, int exponent, int k, double slack, T result) {
   const T middle = x[k];
-  if (is_periodic(op)) {
-    const bool trigonometric = op <= Op::tan;
+  if (ir::has_flag(op, ir::OpInfo::is_periodic)) {
+    const bool trigonometric = ir::operand_count(op) == 1;  // The others take the period.
     const double travel = k == 0 ? slack : slack * std::fabs(x[0] / x[1]);
     if (travel > (trigonometric ? 1 : std::fabs(x[1])) / 8) return unknown;
   }
@@ -63,7 +56,8 @@ template <class T>
 void compute_maths_as(const Operation& operation) {
   const Op op = operation.op;
   const int reals = op == Op::ldexp ? 1 : ir::operand_count(op);
-  const bool is_exact = has_one_right_answer(op) && (op != Op::fma || operation.reordering == 1);
+  const bool is_exact =
+      ir::has_flag(op, ir::OpInfo::is_exact) && (op != Op::fma || operation.reordering == 1);
   operation.for_lanes([&](const Cell& /*first*/, const Cell& second, Lane lane) {
     std::array<T, 3> x{};
     for (int k = 0; k < reals; ++k) x[k] = number_in<T>(operation.operands[k][lane]);

@@ -73,10 +73,11 @@ bool Memory::update(ir::Op atomic, std::int64_t at, ir::Type type, const Cell& v
   return store(at, type, with_type(type, [&]<class T>(T) {
                  const T x = number_in<T>(old);
                  const T y = number_in<T>(value);
-                 if (atomic != ir::Op::atomic_add) {
+                 if (atomic == ir::Op::atomic_min || atomic == ir::Op::atomic_max) {
                    const bool better = atomic == ir::Op::atomic_min ? y < x : x < y;
                    return Cell{better ? value.bits : old.bits, std::max(old.slack, value.slack)};
                  }
+                 if (atomic != ir::Op::atomic_add) ir::refuse_operation(atomic, "the checker");
                  if constexpr (std::is_integral_v<T>) {
                    return cell_of(static_cast<T>(old.bits + value.bits), old.slack + value.slack);
                  } else {

@@ -13,11 +13,11 @@ void match_blocks(Instructions code, std::vector<Step>& steps) {
   std::vector<ir::Id> open;
   for (ir::Id id = 0; id < code.size(); ++id) {
     const Op op = code[id].op;
-    if (op == Op::otherwise || op == Op::end) {
+    if (ir::closes_block(op)) {
       steps[open.back()].closer = id;
       open.pop_back();
     }
-    if (op == Op::if_then || op == Op::otherwise || op == Op::loop) open.push_back(id);
+    if (ir::opens_block(op)) open.push_back(id);
   }
 }
 
@@ -76,7 +76,7 @@ Program plan_program(const ir::Kernel& kernel, std::span<const int> ranks) {
   Program program{std::vector<Step>(code.size())};
   match_blocks(code, program.steps);
   for (ir::Id id = 0; id < code.size(); ++id) {
-    if (!is_access(code[id].op)) continue;
+    if (!ir::is_access(code[id].op)) continue;
     const ir::Id memory = code[id].operands[0];
     find_indices(code, code[id].operands[1], memory < ranks.size() ? ranks[memory] : 1,
                  program.steps[id]);

@@ -24,8 +24,6 @@ struct Program {
   std::uint32_t registers = 1;
 };
 
-constexpr bool is_access(ir::Op op) { return op >= ir::Op::load && op <= ir::Op::atomic_cas; }
-
 /// `ranks` has the number of dimensions of each parameter.
 Program plan_program(const ir::Kernel& kernel, std::span<const int> ranks);
 
