@@ -1,13 +1,13 @@
 #include "spmv.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <limits>
 #include <string>
 
+#include "common/exit_watch.hpp"
 #include "cusparse.hpp"
+#include "data_type.hpp"
 #include "weft/error.hpp"
 #include "weft/sdk/export.hpp"
 
@@ -27,8 +27,7 @@ namespace {
 // The one whose results repeat exactly, and that only without a transpose.
 constexpr cusparseSpMVAlg_t repeatable_algorithm = CUSPARSE_SPMV_CSR_ALG2;
 
-// Set once cuSPARSE's own static objects may be gone. Unlike the driver, it does not notice.
-std::atomic<bool> exiting = false;
+bool cusparse_may_be_gone() { return gpu::ExitWatch<Cusparse>::is_exiting(); }
 
 // Some releases of cuSPARSE 12 fault on arrays with less, which loses the device.
 bool is_aligned(weft_address address) { return gpu::address_of(address) % 16 == 0; }
@@ -40,7 +39,7 @@ bool suits_cusparse(const weft_csr& matrix) {
   constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max() - (1 << 20);
   const bool fits =
       matrix.index_bytes == 8 || std::max(matrix.rows + matrix.entries, matrix.cols) <= limit;
-  return fits && matrix.value_type <= WEFT_COMPLEX_DOUBLE && is_aligned(matrix.row_offsets) &&
+  return fits && backend::is_value_type(matrix.value_type) && is_aligned(matrix.row_offsets) &&
          is_aligned(matrix.columns) && is_aligned(matrix.values);
 }
 
@@ -58,12 +57,12 @@ auto describe_vector(const Cusparse& api, weft_address address, std::int64_t siz
 struct Spmv::Session {
   Session() {
     api.check(api.cusparseCreate(&handle), "start");
-    std::atexit([] { exiting = true; });
+    gpu::ExitWatch<Cusparse>::renew();
   }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() {
-    if (!exiting) api.cusparseDestroy(handle);
+    if (!cusparse_may_be_gone()) api.cusparseDestroy(handle);
   }
 
   Cusparse api;
@@ -88,11 +87,10 @@ weft_spmv_plan* Spmv::create_plan(const weft_csr& matrix) {
       sdk::log(WEFT_LOG_INFO, std::string("cuda: using the generic SpMV: ") + error.what());
     }
   }
-  if (!session_ || exiting) return nullptr;
+  if (!session_ || cusparse_may_be_gone()) return nullptr;
 
-  constexpr cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
-  auto plan = std::make_unique<weft_spmv_plan>(
-      weft_spmv_plan{.type = types[matrix.value_type], .rows = matrix.rows, .cols = matrix.cols});
+  auto plan = std::make_unique<weft_spmv_plan>(weft_spmv_plan{
+      .type = data_type(matrix.value_type), .rows = matrix.rows, .cols = matrix.cols});
   const auto index = matrix.index_bytes == 8 ? CUSPARSE_INDEX_64I : CUSPARSE_INDEX_32I;
   const Cusparse& api = session_->api;
   api.check(api.cusparseCreateCsr(&plan->matrix, matrix.rows, matrix.cols, matrix.entries,
@@ -105,14 +103,14 @@ weft_spmv_plan* Spmv::create_plan(const weft_csr& matrix) {
 }
 
 void Spmv::destroy_plan(CUstream stream, weft_spmv_plan* plan) noexcept {
-  if (!exiting) session_->api.cusparseDestroySpMat(plan->matrix);
+  if (!cusparse_may_be_gone()) session_->api.cusparseDestroySpMat(plan->matrix);
   if (plan->workspace != 0) allocator_.free(stream, plan->workspace);
   delete plan;
 }
 
 bool Spmv::multiply(CUstream stream, weft_spmv_plan& plan, const weft_spmv& product) {
   if (product.operation != WEFT_PLAIN || !is_aligned(product.x) || !is_aligned(product.y) ||
-      exiting) {
+      cusparse_may_be_gone()) {
     return false;
   }
   const Cusparse& api = session_->api;

@@ -1,10 +1,6 @@
 #include "allocator.hpp"
 
-#include <string>
-
 #include "common/borrowing.hpp"
-#include "common/pool_limit.hpp"
-#include "common/size_class.hpp"
 
 namespace weft::hip {
 namespace {
@@ -21,110 +17,55 @@ hipMemoryType type_of(const hipPointerAttribute_t& memory) {
 
 Allocator::~Allocator() {
   const Current current(device_, std::nothrow);
-  if (current.may_release()) trim(0);
-}
-
-std::uint64_t Allocator::allocate(hipStream_t stream, std::uint64_t bytes) {
-  const std::uint64_t capacity = device_.info.memory_bytes;
-  const auto fail = [&](hipError_t result) {
-    driver_.fail(result, "allocate " + std::to_string(bytes) + " of the device's " +
-                             std::to_string(capacity) + " bytes");
-  };
-  if (bytes > capacity) fail(hipErrorOutOfMemory);
-
-  Blocks::node_type node = reuse(stream, gpu::size_class(bytes));
-  if (node.empty()) {
-    Blocks fresh{{0, {.bytes = gpu::size_class(bytes)}}};
-    node = fresh.extract(fresh.begin());
-    hipError_t result = make(node.mapped());
-    if (result == hipErrorOutOfMemory) {
-      driver_.forgive(result);
-      trim(0);
-      result = make(node.mapped());
-    }
-    if (result != hipSuccess) fail(result);
-  }
-  node.key() = node.mapped().address;
-  const std::lock_guard lock(mutex_);
-  return live_.insert(std::move(node))->first;
-}
-
-// Never makes a stream wait for another, which may itself be waiting for this one.
-Allocator::Blocks::node_type Allocator::reuse(hipStream_t stream, std::uint64_t bytes) {
-  const std::lock_guard lock(mutex_);
-  const auto [first, last] = idle_.equal_range(bytes);
-  auto found =
-      std::find_if(first, last, [&](const auto& idle) { return idle.second.stream == stream; });
-  if (found == last) {
-    found = std::find_if(first, last, [&](const auto& idle) {
-      if (idle.second.is_settled) return true;
-      const hipError_t result = driver_.hipEventQuery(idle.second.unused);
-      if (result != hipErrorNotReady) driver_.check(result, "reuse memory");
-      return result == hipSuccess;
-    });
-  }
-  if (found == last) return {};
-  idle_bytes_ -= bytes;
-  return idle_.extract(found);
-}
-
-void Allocator::free(hipStream_t stream, std::uint64_t address) noexcept {
-  std::unique_lock lock(mutex_);
-  Blocks::node_type node = live_.extract(address);
-  lock.unlock();
-  Block& block = node.mapped();
-  if (const hipError_t result = driver_.hipEventRecord(block.unused, stream);
-      result != hipSuccess) {
-    driver_.forgive(result);
-    return destroy(block);
-  }
-  block.stream = stream;
-  node.key() = block.bytes;
-  block.is_settled = false;
-  lock.lock();
-  block.serial = ++serial_;
-  idle_bytes_ += block.bytes;
-  idle_.insert(std::move(node));
-  lock.unlock();
-  trim(gpu::most_kept_bytes(device_.info.memory_bytes));
-}
-
-std::uint64_t Allocator::mark() {
-  const std::lock_guard lock(mutex_);
-  return serial_;
+  if (current.may_release()) try_to_trim();
 }
 
 void Allocator::settle(hipStream_t stream, std::uint64_t mark) {
-  const std::lock_guard lock(mutex_);
-  for (auto& [bytes, block] : idle_) {
-    if (block.stream == stream && block.serial <= mark) block.is_settled = true;
-  }
+  for_kept_blocks([&](Block& block) {
+    if (block.stream == stream && block.memory.serial <= mark) block.memory.is_settled = true;
+  });
 }
 
-hipError_t Allocator::make(Block& block) const {
-  hipError_t result = driver_.hipEventCreateWithFlags(&block.unused, hipEventDisableTiming);
-  if (result != hipSuccess) return result;
-  void* memory = nullptr;
-  result = driver_.hipMalloc(&memory, block.bytes);
-  if (result != hipSuccess) driver_.forgive(driver_.hipEventDestroy(block.unused));
-  block.address = reinterpret_cast<std::uint64_t>(memory);
-  return result;
+void Allocator::make(Block& block, const std::string& action) {
+  hipEvent_t& event = block.memory.event;
+  const hipError_t created = driver_.hipEventCreateWithFlags(&event, hipEventDisableTiming);
+  if (created != hipSuccess) driver_.fail(created, action);
+  void* start = nullptr;
+  const hipError_t allocated = driver_.hipMalloc(&start, block.bytes);
+  if (allocated != hipSuccess) {
+    driver_.forgive(driver_.hipEventDestroy(event));
+    driver_.fail(allocated, action);
+  }
+  block.address = reinterpret_cast<std::uint64_t>(start);
+}
+
+bool Allocator::retire(Block& block) noexcept {
+  const hipError_t result = driver_.hipEventRecord(block.memory.event, block.stream);
+  if (result != hipSuccess) {
+    driver_.forgive(result);
+    destroy(block);
+    return false;
+  }
+  block.memory.serial = ++serial_;
+  block.memory.is_settled = false;
+  return true;
+}
+
+// Never makes a stream wait for another, which may itself be waiting for this one.
+bool Allocator::is_usable(const Block& block, const hipStream_t& stream) const {
+  if (block.stream == stream || block.memory.is_settled) return true;
+  const hipError_t result = driver_.hipEventQuery(block.memory.event);
+  if (result != hipErrorNotReady) driver_.check(result, "reuse memory");
+  return result == hipSuccess;
+}
+
+void Allocator::release(const Blocks& blocks) {
+  for (const auto& [bytes, block] : blocks) destroy(block);
 }
 
 void Allocator::destroy(const Block& block) const noexcept {
   driver_.forgive(driver_.hipFree(pointer_at(block.address)));
-  driver_.forgive(driver_.hipEventDestroy(block.unused));
-}
-
-void Allocator::trim(std::uint64_t above) noexcept {
-  Blocks blocks;
-  {
-    const std::lock_guard lock(mutex_);
-    if (idle_bytes_ <= above) return;
-    blocks.swap(idle_);
-    idle_bytes_ = 0;
-  }
-  for (const auto& [bytes, block] : blocks) destroy(block);
+  driver_.forgive(driver_.hipEventDestroy(block.memory.event));
 }
 
 void Allocator::require_usable(std::uint64_t address, std::uint64_t bytes) const {

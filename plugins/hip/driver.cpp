@@ -1,12 +1,9 @@
 #include "driver.hpp"
 
-#include <atomic>
-#include <cstdlib>
+#include "common/exit_watch.hpp"
 
 namespace weft::hip {
 namespace {
-
-std::atomic<bool> runtime_alive = true;
 
 // After one of these, work on the device is not to be trusted until the process ends.
 bool is_loss(hipError_t result) {
@@ -39,11 +36,10 @@ Driver::Driver() {
     throw Error(ErrorCode::unavailable,
                 "the HIP runtime is that of ROCm " + version.text() + " (" + version_cure() + ')');
   }
-  // It runs before the handlers that the runtime has registered by now.
-  std::atexit([] { runtime_alive = false; });
+  gpu::ExitWatch<Driver>::start();
 }
 
-bool Driver::is_alive() { return runtime_alive; }
+bool Driver::is_alive() { return !gpu::ExitWatch<Driver>::is_exiting(); }
 
 void Driver::fail(hipError_t result, const std::string& action) const {
   forgive(result);

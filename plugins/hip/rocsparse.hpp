@@ -2,6 +2,8 @@
 
 #include <rocsparse.h>
 
+#include <complex>
+
 #include "rocm.hpp"
 
 namespace weft::hip {
@@ -23,6 +25,14 @@ struct Rocsparse {
   WEFT_VENDOR_FUNCTION(library, rocsparse_dcsrmv);
   WEFT_VENDOR_FUNCTION(library, rocsparse_ccsrmv);
   WEFT_VENDOR_FUNCTION(library, rocsparse_zcsrmv);
+
+  /// The product for the type of the argument.
+  template <class T>
+  void csrmv(T) const = delete;
+  [[nodiscard]] auto csrmv(float) const { return rocsparse_scsrmv; }
+  [[nodiscard]] auto csrmv(double) const { return rocsparse_dcsrmv; }
+  [[nodiscard]] auto csrmv(std::complex<float>) const { return rocsparse_ccsrmv; }
+  [[nodiscard]] auto csrmv(std::complex<double>) const { return rocsparse_zcsrmv; }
 };
 
 }  // namespace weft::hip

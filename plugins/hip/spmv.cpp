@@ -10,11 +10,12 @@
 
 #include "common/handles.hpp"
 #include "rocsparse.hpp"
+#include "weft/backend/value_types.hpp"
 #include "weft/sdk/export.hpp"
 
 // It copies no value, so it holds for every version of them.
 struct weft_spmv_plan {
-  int value_type;
+  std::uint16_t value_type;
   rocsparse_int rows, cols, entries;
   std::uint64_t row_offsets, columns, values;
 };
@@ -34,7 +35,7 @@ void check_sparse(rocsparse_status status, const char* action) {
 bool suits_rocsparse(const weft_csr& matrix) {
   // Its loops step past the last row and entry in the type of the indices.
   constexpr std::int64_t limit = std::numeric_limits<rocsparse_int>::max() - (1 << 24);
-  return matrix.index_bytes == sizeof(rocsparse_int) && matrix.value_type <= WEFT_COMPLEX_DOUBLE &&
+  return matrix.index_bytes == sizeof(rocsparse_int) && backend::is_value_type(matrix.value_type) &&
          std::max({matrix.rows, matrix.cols, matrix.entries}) <= limit;
 }
 
@@ -151,11 +152,8 @@ bool Spmv::multiply(hipStream_t stream, const weft_spmv_plan& plan, const weft_s
 
   const std::lock_guard lock(mutex_);
   check_sparse(api.rocsparse_set_stream(session_->handle, stream), "use the stream");
-  const rocsparse_status status = plan.value_type == WEFT_FLOAT    ? run(api.rocsparse_scsrmv)
-                                  : plan.value_type == WEFT_DOUBLE ? run(api.rocsparse_dcsrmv)
-                                  : plan.value_type == WEFT_COMPLEX_FLOAT
-                                      ? run(api.rocsparse_ccsrmv)
-                                      : run(api.rocsparse_zcsrmv);
+  const rocsparse_status status =
+      backend::visit_value_type(plan.value_type, [&](auto value) { return run(api.csrmv(value)); });
   // It gives these two before it launches anything.
   if (status == rocsparse_status_not_implemented || status == rocsparse_status_arch_mismatch) {
     return false;

@@ -2,7 +2,9 @@
 
 #include <map>
 #include <mutex>
+#include <string>
 
+#include "common/block_pool.hpp"
 #include "stream.hpp"
 
 namespace weft::level_zero {
@@ -12,7 +14,7 @@ struct Buffer {
   std::byte* start;
   std::uint64_t bytes;
   std::uint64_t allocation_bytes = bytes;  ///< The user's memory may be part of something larger.
-  Memory owned;                            ///< Null for the user's memory.
+  bool is_owned = false;                   ///< Otherwise it is the user's.
 };
 
 /// Null where no byte is there, since a driver looks each pointer up among its allocations.
@@ -20,10 +22,12 @@ void* pointer_to(weft_address address);
 
 /// Device memory in stream order. Level Zero frees at once, so a freed block is kept: later work
 /// on the same stream may have it, and the driver gets it back once that stream has been drained.
-class Allocator {
+class Allocator final : private gpu::BlockPool<std::shared_ptr<Stream>, Memory> {
  public:
   Allocator(ze_context_handle_t context, const Device& device)
-      : context_(context), device_(device) {}
+      : BlockPool(device.info.memory_bytes, device.info.max_allocation_bytes),
+        context_(context),
+        device_(device) {}
 
   std::unique_ptr<Buffer> allocate(const std::shared_ptr<Stream>& stream, std::uint64_t bytes);
   /// Calls the driver only when too much is kept.
@@ -33,26 +37,26 @@ class Allocator {
   /// no block is used again until this stream has been drained.
   void distrust(const std::shared_ptr<Stream>& stream);
 
-  /// Gives back the blocks of one stream, or with null of all. Waits for the work that uses them.
-  /// Where that fails, they stay.
-  void try_to_trim(const Stream* only) noexcept;
+  using BlockPool::try_to_trim;
 
   /// Throws unless kernels of this device can use these bytes of someone else's allocation.
   [[nodiscard]] std::unique_ptr<Buffer> borrow(void* pointer, std::uint64_t bytes) const;
 
  private:
-  using Blocks = std::multimap<std::uint64_t, std::unique_ptr<Buffer>>;  ///< By size.
-
-  void trim(const Stream* only = nullptr);
-  ze_result_t try_to_allocate(std::uint64_t bytes, Memory& memory) const;
+  void make(Block& block, const std::string& action) override;
+  bool retire(Block& block) noexcept override;
+  [[nodiscard]] bool is_usable(const Block& block,
+                               const std::shared_ptr<Stream>& stream) const override;
+  void release(const Blocks& blocks) override;
+  void drain_distrusted();
 
   ze_context_handle_t context_;
   const Device& device_;
-  std::mutex trimming_;
-  std::mutex mutex_;  ///< Of what follows. It is never held while waiting.
-  std::map<std::shared_ptr<Stream>, Blocks> kept_;
-  std::uint64_t kept_bytes_ = 0;
-  std::uint64_t failed_waits_ = 0;  ///< Since all streams were last drained.
+  /// Never held while waiting. It may be taken under the pool's own lock.
+  mutable std::mutex distrust_mutex_;
+  /// Each with the number of its latest failed wait.
+  std::map<std::shared_ptr<Stream>, std::uint64_t> distrusted_;
+  std::uint64_t failed_waits_ = 0;
 };
 
 }  // namespace weft::level_zero

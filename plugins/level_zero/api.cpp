@@ -1,6 +1,5 @@
 #include "api.hpp"
 
-#include <atomic>
 #include <charconv>
 #include <string>
 
@@ -63,14 +62,6 @@ void check(ze_result_t result, std::string_view action) {
         "limit: restart the program, with WEFT_CHECK=1 to look for the cause)";
   }
   throw Error(ErrorCode::device_failed, text);
-}
-
-bool is_exiting() {
-  // The first call follows the driver's start, so the alarm goes off before its globals die.
-  static std::atomic<bool> exiting = false;
-  static const std::unique_ptr<std::atomic<bool>, decltype([](auto* flag) { *flag = true; })> alarm(
-      &exiting);
-  return exiting;
 }
 
 Memory allocate_on_host(ze_context_handle_t context, std::size_t bytes) {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "common/exit_watch.hpp"
 #include "weft/error.hpp"
 #include "weft/sdk/vendor_library.hpp"
 
@@ -74,8 +75,7 @@ const Api& api();
 /// Throws unless the result is ZE_RESULT_SUCCESS. `action` completes "cannot ...".
 void check(ze_result_t result, std::string_view action);
 
-/// Whether the process is so far into its exit that the driver may be gone.
-bool is_exiting();
+inline bool is_exiting() { return gpu::ExitWatch<Api>::is_exiting(); }
 
 /// The driver does not wait for queued work that uses an object, so its owner must.
 struct Destroy {

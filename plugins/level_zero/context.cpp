@@ -51,7 +51,7 @@ Owned<ze_context_handle_t> create_context(const Device& device) {
 class Context final : public backend::Context {
  public:
   explicit Context(const Device& device) : device_(device) {
-    is_exiting();  // Starts the watch, now that the driver has made its globals.
+    gpu::ExitWatch<Api>::start();  // The driver has made its globals by now.
   }
 
   weft_buffer* allocate(weft_stream* stream, std::uint64_t bytes) override {
@@ -80,7 +80,7 @@ class Context final : public backend::Context {
   }
   void destroy_stream(weft_stream* stream) noexcept override {
     const std::unique_ptr<StreamHandle> handle(&unwrap(stream));
-    allocator_.try_to_trim(handle->get());
+    allocator_.try_to_trim(handle.get());
   }
   void synchronize_stream(weft_stream* stream) override {
     try {

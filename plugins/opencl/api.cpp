@@ -1,7 +1,5 @@
 #include "api.hpp"
 
-#include <atomic>
-
 namespace weft::opencl {
 namespace {
 
@@ -75,15 +73,6 @@ void check(cl_int status, const char* action) {
                 text + " (the device lacks resources, or an earlier kernel left its bounds)");
   }
   throw Error(ErrorCode::device_failed, text);
-}
-
-bool is_exiting() {
-  // The first call follows the driver's start, so this is destroyed before the driver's globals.
-  static std::atomic<bool> exiting = false;
-  static const struct Watch {
-    ~Watch() { exiting = true; }
-  } watch;
-  return exiting;
 }
 
 }  // namespace weft::opencl

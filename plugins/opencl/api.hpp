@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "common/exit_watch.hpp"
 #include "weft/error.hpp"
 #include "weft/sdk/vendor_library.hpp"
 
@@ -97,8 +98,7 @@ T query(Function function, Arguments... arguments) {
   return value;
 }
 
-/// Whether the process is so far into its exit that the driver may be gone.
-bool is_exiting();
+inline bool is_exiting() { return gpu::ExitWatch<Api>::is_exiting(); }
 
 /// Drops one reference to an object. The driver keeps the object while queued work uses it.
 struct Release {

@@ -38,7 +38,7 @@ Context::Context(Device device) : device_(std::move(device)) {
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device_.platform), 0};
   context_.reset(create("open the device", api().clCreateContext, properties, 1U, &device_.id,
                         log_driver_message, nullptr));
-  is_exiting();  // Starts the watch, now that the driver has made its globals.
+  gpu::ExitWatch<Api>::start();  // The driver has made its globals by now.
 }
 
 void Context::require_own(cl_context context, const std::string& what) const {

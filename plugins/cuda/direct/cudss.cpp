@@ -8,7 +8,9 @@
 
 #include <bit>
 #include <memory>
+#include <type_traits>
 
+#include "data_type.hpp"
 #include "direct/site.hpp"
 #include "toolkit.hpp"
 
@@ -45,7 +47,7 @@ class SparseFactors final : public weft_factors {
       : site_(site),
         matrix_(matrix),
         definite_(definite),
-        vector_bytes_(matrix.rows * value_types[matrix.value_type].bytes),
+        vector_bytes_(matrix.rows * backend::value_bytes(matrix.value_type)),
         b_(site_, vector_bytes_),
         x_(site_, vector_bytes_) {}
 
@@ -110,7 +112,7 @@ class SparseFactors final : public weft_factors {
 
   void start() {
     check(api().cudssCreate(&handle_), "start");
-    Optional<Cudss>::watch_for_exit();
+    gpu::ExitWatch<Cudss>::start();
     check(api().cudssSetStream(handle_, site_.stream), "use the stream");
     check(api().cudssConfigCreate(&config_), "start");
     const int no_steps = 0;  // Refinement would read values that may have changed.
@@ -125,8 +127,9 @@ class SparseFactors final : public weft_factors {
     };
     const std::int64_t n = matrix_.rows;
     const cudaDataType index = matrix_.index_bytes == 8 ? CUDA_R_64I : CUDA_R_32I;
-    const cudaDataType value = value_types[matrix_.value_type].name;
-    const bool real = value == CUDA_R_32F || value == CUDA_R_64F;
+    const cudaDataType value = data_type(matrix_.value_type);
+    const bool real = backend::visit_value_type(
+        matrix_.value_type, []<class T>(T /*value*/) { return std::is_floating_point_v<T>; });
     const cudssMatrixType_t positive = real ? CUDSS_MTYPE_SPD : CUDSS_MTYPE_HPD;
     check(api().cudssMatrixCreateCsr(
               &a_, n, n, matrix_.entries, pointer(matrix_.row_offsets), nullptr,
@@ -183,7 +186,7 @@ class SparseFactors final : public weft_factors {
 }  // namespace
 
 weft_analysis analyze_by_cudss(const Site& site, const weft_csr& matrix, std::uint32_t kind) {
-  if (kind > WEFT_CHOLESKY || matrix.value_type >= std::size(value_types)) return {};
+  if (kind > WEFT_CHOLESKY || !backend::is_value_type(matrix.value_type)) return {};
   if (Optional<Cudss>::get() == nullptr) return {};
   try {
     auto factors = std::make_unique<SparseFactors>(site, matrix, kind == WEFT_CHOLESKY);

@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "data_type.hpp"
 #include "direct/site.hpp"
 #include "toolkit.hpp"
 
@@ -33,7 +34,11 @@ struct Cusolver {
 class DenseFactors final : public weft_factors {
  public:
   DenseFactors(const Site& site, const weft_dense& matrix)
-      : site_(site), matrix_(matrix), n_(matrix.rows), type_(value_types[matrix.value_type]) {}
+      : site_(site),
+        matrix_(matrix),
+        n_(matrix.rows),
+        type_(data_type(matrix.value_type)),
+        value_bytes_(backend::value_bytes(matrix.value_type)) {}
 
   ~DenseFactors() override {
     const Cusolver* api = Optional<Cusolver>::get();
@@ -52,7 +57,7 @@ class DenseFactors final : public weft_factors {
     }
     check(status, "start");
     handle_ = handle;
-    Optional<Cusolver>::watch_for_exit();
+    gpu::ExitWatch<Cusolver>::start();
     check(api.cusolverDnSetStream(handle_, site_.stream), "use the stream");
     return true;
   }
@@ -64,13 +69,13 @@ class DenseFactors final : public weft_factors {
 
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    check(api.cusolverDnXgetrf_bufferSize(handle_, nullptr, n_, n_, type_.name, arrays_->lu.as(),
-                                          n_, type_.name, &device_bytes, &host_bytes),
+    check(api.cusolverDnXgetrf_bufferSize(handle_, nullptr, n_, n_, type_, arrays_->lu.as(), n_,
+                                          type_, &device_bytes, &host_bytes),
           "size a workspace");
     const Workspace on_device(site_, device_bytes);
     std::vector<char> on_host(host_bytes);
-    check(api.cusolverDnXgetrf(handle_, nullptr, n_, n_, type_.name, arrays_->lu.as(), n_,
-                               arrays_->pivots.as<std::int64_t>(), type_.name, on_device.as(),
+    check(api.cusolverDnXgetrf(handle_, nullptr, n_, n_, type_, arrays_->lu.as(), n_,
+                               arrays_->pivots.as<std::int64_t>(), type_, on_device.as(),
                                device_bytes, on_host.data(), host_bytes, arrays_->info.as<int>()),
           "factor a matrix");
 
@@ -86,8 +91,8 @@ class DenseFactors final : public weft_factors {
   void solve(weft_address x, weft_address b) override {
     const Cusolver& api = Optional<Cusolver>::require();
     site_.copy(gpu::address_of(x), gpu::address_of(b), column_bytes());
-    check(api.cusolverDnXgetrs(handle_, nullptr, CUBLAS_OP_N, n_, 1, type_.name, arrays_->lu.as(),
-                               n_, arrays_->pivots.as<std::int64_t>(), type_.name,
+    check(api.cusolverDnXgetrs(handle_, nullptr, CUBLAS_OP_N, n_, 1, type_, arrays_->lu.as(), n_,
+                               arrays_->pivots.as<std::int64_t>(), type_,
                                reinterpret_cast<void*>(gpu::address_of(x)), n_,
                                arrays_->info.as<int>()),
           "solve");
@@ -103,14 +108,14 @@ class DenseFactors final : public weft_factors {
     Workspace lu, pivots, info;
   };
 
-  [[nodiscard]] std::size_t column_bytes() const { return n_ * type_.bytes; }
+  [[nodiscard]] std::size_t column_bytes() const { return n_ * value_bytes_; }
 
   void copy_matrix() const {
     const CUdeviceptr to = arrays_->lu.address();
     const CUdeviceptr from = gpu::address_of(matrix_.values);
     if (matrix_.leading_dimension == n_) return site_.copy(to, from, n_ * column_bytes());
     for (std::int64_t j = 0; j < n_; ++j) {
-      site_.copy(to + j * column_bytes(), from + j * matrix_.leading_dimension * type_.bytes,
+      site_.copy(to + j * column_bytes(), from + j * matrix_.leading_dimension * value_bytes_,
                  column_bytes());
     }
   }
@@ -132,7 +137,8 @@ class DenseFactors final : public weft_factors {
   const Site site_;
   const weft_dense matrix_;
   const std::int64_t n_;
-  const ValueType type_;
+  const cudaDataType type_;
+  const std::size_t value_bytes_;
   cusolverDnHandle_t handle_ = nullptr;
   std::unique_ptr<Arrays> arrays_;
 };
@@ -140,7 +146,7 @@ class DenseFactors final : public weft_factors {
 }  // namespace
 
 weft_analysis analyze_by_cusolver(const Site& site, const weft_dense& matrix, std::uint32_t kind) {
-  if (kind != WEFT_LU || matrix.value_type >= std::size(value_types)) return {};
+  if (kind != WEFT_LU || !backend::is_value_type(matrix.value_type)) return {};
   const Cusolver* api = Optional<Cusolver>::get();
   if (api == nullptr) return {};
   auto factors = std::make_unique<DenseFactors>(site, matrix);

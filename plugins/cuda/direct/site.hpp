@@ -2,14 +2,11 @@
 
 // What the wrappers of cuDSS and cuSOLVER share.
 
-#include <library_types.h>
-
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
 #include <string>
 
 #include "allocator.hpp"
+#include "common/exit_watch.hpp"
 #include "weft/error.hpp"
 #include "weft/sdk/export.hpp"
 
@@ -52,15 +49,6 @@ class Workspace {
   CUdeviceptr address_;
 };
 
-struct ValueType {
-  cudaDataType name;
-  std::size_t bytes;
-};
-
-/// By the ABI's number.
-inline constexpr ValueType value_types[] = {
-    {CUDA_R_32F, 4}, {CUDA_R_64F, 8}, {CUDA_C_32F, 8}, {CUDA_C_64F, 16}};
-
 inline void log_declined(const std::string& reason) {
   sdk::log(WEFT_LOG_INFO, "cuda: the host will factor: " + reason);
 }
@@ -79,21 +67,13 @@ class Optional {
         return nullptr;
       }
     }();
-    return exiting_ ? nullptr : api;
-  }
-
-  /// Called after a handle is made, so that the watch ends before what the library made for it.
-  static void watch_for_exit() {
-    [[maybe_unused]] static const int watching = std::atexit([] { exiting_ = true; });
+    return gpu::ExitWatch<Api>::is_exiting() ? nullptr : api;
   }
 
   static const Api& require() {
     if (const Api* api = get()) return *api;
     throw Error(ErrorCode::device_failed, "cannot use a direct solver while the process exits");
   }
-
- private:
-  static inline std::atomic<bool> exiting_ = false;
 };
 
 }  // namespace weft::cuda
