@@ -17,3 +17,11 @@
 #define WEFT_VISIBLE WEFT_API
 #define WEFT_DETAIL_PER_MODULE __attribute__((visibility("hidden")))
 #endif
+
+// Marks the code that traces a kernel, which runs a few times in a process. The compiler then
+// spends less time on it and on all that only it calls.
+#if defined(__GNUC__)
+#define WEFT_DETAIL_COLD __attribute__((cold))
+#else
+#define WEFT_DETAIL_COLD
+#endif

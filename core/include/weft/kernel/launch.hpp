@@ -11,7 +11,7 @@ namespace detail {
 
 template <class K, int Rank, class... A>
 struct GroupKernel {
-  static void trace() {
+  WEFT_DETAIL_COLD static void trace() {
     Bindings<A...>::template bind<Traced>(
         nullptr, 0, [](auto... args) { K()(Group<Traced, Rank>(), std::move(args)...); });
   }

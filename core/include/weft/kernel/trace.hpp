@@ -14,11 +14,11 @@ namespace weft::detail::trace {
 
 using Id = std::uint32_t;
 
-WEFT_API Id emit(ir::Op op, ir::Type type, std::initializer_list<Id> operands = {},
-                 std::uint64_t immediate = 0);
+WEFT_API WEFT_DETAIL_COLD Id emit(ir::Op op, ir::Type type, std::initializer_list<Id> operands = {},
+                                  std::uint64_t immediate = 0);
 
 /// `value` points to a number of that type.
-WEFT_API Id constant(ir::Type type, const void* value);
+WEFT_API WEFT_DETAIL_COLD Id constant(ir::Type type, const void* value);
 
 /// A local or shared array; `type` is `none` for structs.
 WEFT_API Id array(ir::Op op, ir::Type type, std::int64_t count, std::uint32_t element_bytes);

@@ -36,7 +36,7 @@ constexpr bool is_item_kernel(std::index_sequence<d...> /*dimensions*/) {
 
 template <class K, int Rank, class... A>
 struct ItemKernel {
-  static void trace() {
+  WEFT_DETAIL_COLD static void trace() {
     trace::emit(ir::Op::if_then, ir::Type::none, {trace::inside()});
     Bindings<A...>::template bind<Traced>(nullptr, 0, [](auto... args) {
       [&]<int... d>(std::integer_sequence<int, d...>) {

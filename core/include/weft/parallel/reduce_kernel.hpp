@@ -25,7 +25,7 @@ enum ReduceSlot : int {
 
 template <class T, class Op, class K, int Rank, class... A>
 struct ReduceKernel {
-  static void trace() {
+  WEFT_DETAIL_COLD static void trace() {
     using I = Index<Traced>;
     const WrittenBy<Traced> library(trace::Author::library);
     const auto slot = [](int at) { return Binding<std::int64_t>::bind<Traced>(nullptr, at); };
