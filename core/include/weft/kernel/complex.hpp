@@ -3,6 +3,9 @@
 // Arithmetic on complex values, in terms of real ones. As with most device libraries, infinite
 // parts get no special care.
 
+#include <limits>
+#include <utility>
+
 #include "weft/kernel/math.hpp"
 
 namespace weft {
@@ -106,6 +109,27 @@ constexpr auto operator*(A a, B b) {
   }
 }
 
+namespace detail {
+
+/// A power of 2 and its inverse, in the type of z's product with `like`. The first takes z away
+/// from both ends of that type's range, so that a product with a number of about unit size neither
+/// overflows nor loses digits. It is 1 for all other z.
+template <class Z, class Like>
+constexpr auto headroom(Z z, Like like) {
+  using R = TypeOf<decltype(weft::real(z) * like)>;
+  using Limits = std::numeric_limits<R>;
+  using Part = Value<R, ModeOf<Like>>;
+  const auto size = weft::max(weft::fabs(Part(weft::real(z))), weft::fabs(Part(weft::imag(z))));
+  const auto is_huge = size > Limits::max() / 2;
+  const auto is_tiny = size < Limits::min() / Limits::epsilon();
+  const auto by_size = [&](R if_huge, R if_tiny) {
+    return weft::select(is_huge, if_huge, weft::select(is_tiny, if_tiny, R(1)));
+  };
+  return std::pair(by_size(R(0.5), 1 / Limits::epsilon()), by_size(R(2), Limits::epsilon()));
+}
+
+}  // namespace detail
+
 template <class A, class B>
   requires detail::Complexes<A, B>
 constexpr auto operator/(A a, B b) {
@@ -116,7 +140,9 @@ constexpr auto operator/(A a, B b) {
     const auto divisor = detail::make_variable<detail::ModeOf<A, B>>(b);
     const auto scale = weft::max(weft::fabs(divisor.real()), weft::fabs(divisor.imag()));
     const auto unit = weft::make_complex(divisor.real() / scale, divisor.imag() / scale);
-    return a * (weft::conj(unit) / weft::norm(unit)) / scale;
+    const auto inverse = weft::conj(unit) / weft::norm(unit);
+    const auto [factor, inverse_factor] = detail::headroom(a, inverse.real());
+    return a * factor * inverse / scale * inverse_factor;
   }
 }
 
