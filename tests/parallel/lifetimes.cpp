@@ -84,16 +84,18 @@ TEST_CASE("an owner is released only after the work that is queued on its memory
   // It holds no pointer, as where a deleter alone frees a handle.
   std::shared_ptr<void> owner(nullptr, [&](void*) { weft::copy(home, memory, at_release); });
 
-  // Far longer than the host takes to drop the array, and still counted exactly in a float.
-  constexpr int steps = 1 << 24;
+  // Far longer than the host takes to drop the array, and still counted exactly in a float. The CPU
+  // queues nothing.
+  const int steps = memory.device().backend() == "cpu" ? 9 : 1 << 24;
   const auto count_up = [](auto i, auto n, auto y) {
     auto total = weft::var(i, 0.0F);
-    for ([[maybe_unused]] auto k : weft::range(n)) total += 1.0F;
+    for ([[maybe_unused]] auto k : weft::range(0, n)) total += 1.0F;
     y[i] = total;
   };
   {
     auto borrowed =
         weft::borrow<float>(memory.device(), memory.native_handle(), 1, std::move(owner));
+    weft::parallel_for(side, 1, count_up, 0, borrowed);  // A first launch may wait for its end.
     weft::parallel_for(side, 1, count_up, steps, borrowed);
   }
   CHECK(at_release[0] == steps);
