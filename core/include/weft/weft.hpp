@@ -20,6 +20,7 @@
 #include "weft/runtime/backends.hpp"
 #include "weft/runtime/counters.hpp"
 #include "weft/runtime/printable.hpp"
+#include "weft/solvers/catalog.hpp"
 #include "weft/solvers/newton.hpp"
 #include "weft/solvers/preconditioner.hpp"
 #include "weft/solvers/solver.hpp"

@@ -29,8 +29,7 @@ std::vector<std::int64_t> global_indices(const List& list) {
 /// is collective.
 template <class T>
 class WEFT_API PartitionedMatrix {
-  static_assert(detail::MatrixValue<T>,
-                "Weft: a matrix holds float, double or std::complex<double>");
+  static_assert(detail::check_matrix_value<T>());
 
  public:
   using value_type = T;
