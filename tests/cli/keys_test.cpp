@@ -33,32 +33,36 @@ TEST_CASE("each command keeps its flags and its keys" * doctest::test_suite("hos
   check_keys(
       {"multiply", "poisson2d:3", "poisson2d:3", "-o", in_folder("c.mtx"), "--device", "cpu"},
       "rows cols entries field device multiply_seconds");
-  check_keys({"solve",
-              "poisson2d:20",
-              "--method",
-              "cg",
-              "--preconditioner",
-              "amg",
-              "--rtol",
-              "1e-6",
-              "--max-iterations",
-              "50",
-              "--local-solver",
-              "ic0",
-              "--device",
-              "cpu",
-              "--output",
-              in_folder("x.mtx"),
-              "--history",
-              in_folder("h.csv"),
-              "--plot",
-              in_folder("h.svg")},
-             "converged reason iterations relative_residual method preconditioner choice "
-             "factored_on_host device setup_seconds solve_seconds operator_complexity "
-             "levels/0/rows levels/0/entries right_hand_sides/0/converged "
-             "right_hand_sides/0/reason right_hand_sides/0/iterations "
-             "right_hand_sides/0/relative_residual scaled_residual "
-             "right_hand_sides/0/scaled_residual");
+  check_keys(
+      {"solve",
+       "poisson2d:20",
+       "--method",
+       "cg",
+       "--preconditioner",
+       "amg",
+       "--rtol",
+       "1e-6",
+       "--max-iterations",
+       "50",
+       "--local-solver",
+       "ic0",
+       "--device",
+       "cpu",
+       "--output",
+       in_folder("x.mtx"),
+       "--history",
+       in_folder("h.csv"),
+       "--plot",
+       in_folder("h.svg")},
+      "converged reason iterations relative_residual method preconditioner choice "
+      "factored_on_host device setup_seconds solve_seconds operator_complexity "
+      "levels/0/rows levels/0/entries right_hand_sides/0/converged "
+      "right_hand_sides/0/reason right_hand_sides/0/iterations "
+      "right_hand_sides/0/relative_residual scaled_residual "
+      "right_hand_sides/0/scaled_residual "
+      "attempts/0/method attempts/0/preconditioner attempts/0/regularized attempts/0/iterations "
+      "attempts/0/setup_seconds attempts/0/solve_seconds attempts/0/ending attempts/0/reason "
+      "right_hand_sides/0/attempts/0/ending");
   check_keys({"conformance", "--device", "cpu", "--only", "sparse.", "--quick"},
              "device passed failed unsupported checks/0/name checks/0/outcome");
   check_keys({"bench", "--device", "cpu", "--size", "8"},

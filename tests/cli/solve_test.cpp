@@ -183,6 +183,52 @@ TEST_CASE_FIXTURE(SmallSystem, "a failure names its reason, and what to try") {
   CHECK((strict.out + strict.err).find("rtol") == std::string::npos);
 }
 
+TEST_CASE_FIXTURE(SmallSystem, "each attempt is listed, in order") {
+  folder.write("c.mtx", "%%MatrixMarket matrix array real symmetric\n2 2\n1\n1\n1\n");
+  folder.write("b.mtx", "%%MatrixMarket matrix array real general\n2 1\n1\n0\n");
+  const Leaves report = parse_json(solve({"c.mtx", "--rhs", "b.mtx", "--json"}).out);
+  CHECK(report.at("/attempts/0/method") == "direct");
+  CHECK(report.at("/attempts/0/ending") == "singular");
+  CHECK(report.at("/attempts/1/ending") != "converged");
+  CHECK_CONTAINS(solve({"c.mtx", "--rhs", "b.mtx"}).out, " s  singular\n2 ");
+
+  const Outcome limited = solve({"poisson3d:20", "--max-iterations", "1", "--json"});
+  CHECK(parse_json(limited.out).at("/attempts/0/ending") == "iteration_limit");
+  CHECK_CONTAINS(limited.err, "or give --method direct");
+}
+
+TEST_CASE_FIXTURE(SmallSystem, "columns that are solved together keep their own histories") {
+  // CG takes a step for each eigenvector of a diagonal matrix that b holds: column j has j % 4.
+  // There are more columns than are solved at once.
+  constexpr int columns = 37;
+  std::string b = "%%MatrixMarket matrix array real general\n3 " + std::to_string(columns) + '\n';
+  std::string expected;
+  for (int j = 1; j <= columns; ++j) {
+    for (int row = 0; row < 3; ++row) b += row < j % 4 ? "1\n" : "0\n";
+    for (int step = 0; step <= j % 4; ++step) {
+      expected +=
+          std::to_string(step) + (step < j % 4 ? " above " : " below ") + std::to_string(j) + '\n';
+    }
+  }
+  folder.write("b.mtx", b);
+  folder.write("d.mtx",
+               "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 1 1\n2 2 2\n3 3 3\n");
+  CHECK(solve({"d.mtx", "--rhs", "b.mtx", "--method", "cg", "--preconditioner", "none", "--history",
+               "h.csv"})
+            .status == 0);
+
+  std::istringstream csv(read_file(folder.path() / "h.csv"));
+  std::string line;
+  std::getline(csv, line);
+  std::string found;
+  while (std::getline(csv, line)) {
+    const double residual = std::stod(line.substr(line.find(',') + 1));
+    found += line.substr(0, line.find(',')) + (residual > 1e-8 ? " above " : " below ") +
+             line.substr(line.rfind(',') + 1) + '\n';
+  }
+  CHECK(found == expected);
+}
+
 TEST_CASE_FIXTURE(SmallSystem, "without --rhs the solution is all ones") {
   const Outcome outcome =
       solve({"poisson3d:6", "--preconditioner", "none", "--rtol", "1e-12", "-o", "x.mtx"});
@@ -229,8 +275,9 @@ TEST_CASE_FIXTURE(SmallSystem, "what cannot be solved is refused by name") {
   refuses("", {"poisson3d:700"}, "too many entries for 32-bit indices");
 }
 
-TEST_CASE_FIXTURE(SmallSystem, "a bad output path is found before the matrix is read") {
+TEST_CASE_FIXTURE(SmallSystem, "a bad option or output path is found before the matrix is read") {
   check_refusal(solve({"absent.mtx", "-o", "no/x.mtx"}), "no/x.mtx: cannot write");
+  check_refusal(solve({"absent.mtx", "--method", "guess"}), "unknown method 'guess'");
   check_refusal(solve({"absent.mtx", "-o", "."}), ".: cannot write");
   std::filesystem::create_symlink("h.csv", folder.path() / "link");
   check_refusal(solve({"a.mtx", "-o", "link", "--history", "h.csv"}),

@@ -1,4 +1,5 @@
 #include "cli/cli.hpp"
+#include "weft/solvers/catalog.hpp"
 
 namespace weft::test {
 
@@ -12,6 +13,16 @@ TEST_CASE("help has examples, and the version is the project's") {
        {"backends", "use", "inspect", "solve", "multiply", "bench", "conformance"}) {
     CHECK_CONTAINS(help.out, "\n  " + command + ' ');
     CHECK_CONTAINS(run_weft({command, "--help"}).out, "Examples:\n  weft " + command);
+  }
+}
+
+TEST_CASE("the help has the library's methods and preconditioners") {
+  const std::string help = run_weft({"solve", "--help"}).out;
+  for (const MethodInfo& method : solver_methods()) CHECK_CONTAINS(help, method.summary);
+  for (const PreconditionerInfo& preconditioner : preconditioners()) {
+    // No flag gives a nested solver its options.
+    const bool is_listed = help.find(preconditioner.summary) != std::string::npos;
+    CHECK(is_listed == (preconditioner.name != "solver"));
   }
 }
 

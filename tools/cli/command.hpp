@@ -35,13 +35,14 @@ struct Option {
   /// Where the value goes; a bool is a flag. What it holds beforehand is the default.
   std::variant<bool*, std::string*, double*, std::int64_t*, std::optional<double>*> target;
   bool required = false;
-  std::string choices{};  ///< For a shell to complete, with spaces between.
+  std::vector<std::string> choices{};  ///< The values that a shell completes.
 };
 
 struct Command {
   std::string name;
   std::string summary;
   std::vector<Option> options;
+  std::string notes{};  ///< Whole lines for the help, between the options and the examples.
   std::string examples;
   /// Owns what the options point to. An Error that it throws sets the exit status by its code.
   std::function<Exit()> run;

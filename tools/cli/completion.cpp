@@ -1,6 +1,7 @@
 #include "completion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -37,8 +38,8 @@ std::string completion_case(const Command& command) {
     if (!option.names.starts_with('-')) continue;
     flags += ' ' + with_commas_as(option.names, ' ');
     if (option.choices.empty()) continue;
-    values +=
-        fmt::format("      {}) words='{}' ;;\n", with_commas_as(option.names, '|'), option.choices);
+    values += fmt::format("      {}) words='{}' ;;\n", with_commas_as(option.names, '|'),
+                          fmt::join(option.choices, " "));
   }
   return fmt::format(completion_of_command, fmt::arg("name", command.name),
                      fmt::arg("flags", flags), fmt::arg("values", values));

@@ -46,7 +46,8 @@ Exit dispatch(int argc, char** argv) {
   app.footer(main_footer);
   for (const Command& command : commands) {
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
-    parser->footer("Examples:\n" + command.examples);
+    const std::string notes = command.notes.empty() ? "" : command.notes + '\n';
+    parser->footer(notes + "Examples:\n" + command.examples);
     for (const Option& option : command.options) add_to(*parser, option);
   }
 

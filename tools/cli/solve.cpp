@@ -1,6 +1,6 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <cmath>
 #include <memory>
 
 #include "command.hpp"
@@ -9,17 +9,23 @@
 #include "linear_system.hpp"
 #include "output.hpp"
 #include "solve_report.hpp"
+#include "solve_watcher.hpp"
+#include "solver_names.hpp"
 #include "stopwatch.hpp"
 #include "weft/io/matrix_market.hpp"
+#include "weft/solvers/catalog.hpp"
 #include "weft/solvers/solver.hpp"
 
 namespace weft::cli {
 namespace {
 
+// They share each pass over the matrix. Left to choose, a solver with a monitor would take one.
+constexpr int columns_together = 32;
+
 struct SolveArguments {
   std::string matrix;
   std::string rhs;
-  SolverOptions solver;
+  SolverOptions solver = {.columns_at_once = columns_together};
   std::string device;
   std::string output;
   std::string history;
@@ -29,68 +35,25 @@ struct SolveArguments {
   std::string partition = "auto";
 };
 
-/// Follows the solves of the right-hand sides, one after another, for the terminal and the history.
-class SolveWatcher {
- public:
-  SolveWatcher(const SolveArguments& arguments, std::int64_t columns)
-      : options_(arguments.solver),
-        records_(!arguments.history.empty() || !arguments.plot.empty()),
-        columns_(columns) {}
-
-  /// With a monitor only where one is needed, since it makes the host wait for each iteration.
-  SolverOptions options() {
-    SolverOptions watched = options_;
-    if (!records_ && !line_.on_terminal()) return watched;
-    watched.monitor = [this](const SolveProgress& progress) {
-      if (records_) history_.back().push_back({progress.iteration, progress.residual});
-      if (line_.due()) show(progress);
-      return true;
-    };
-    return watched;
-  }
-
-  /// From x = 0 the residual is b itself.
-  void start() { history_.push_back({{0, 1.0}}); }
-
-  /// The true residual takes the place of the last estimate.
-  void finish(const SolveResult& result) {
-    if (history_.back().back().iteration == result.iterations) history_.back().pop_back();
-    history_.back().push_back({result.iterations, result.residual});
-  }
-
-  History take_history() { return std::move(history_); }
-
- private:
-  void show(const SolveProgress& progress) {
-    const std::string which =
-        ' ' + std::to_string(history_.size()) + '/' + std::to_string(columns_);
-    line_.show("solving" + (columns_ > 1 ? which : ""),
-               std::log(progress.residual) / std::log(options_.rtol),
-               fmt::format("iteration {}, residual {:.1e}", progress.iteration, progress.residual));
-  }
-
-  SolverOptions options_;
-  bool records_;
-  std::int64_t columns_;
-  ProgressLine line_;
-  History history_;
-};
-
 // The solver takes the matrix over, so that it is never held twice.
 template <class T>
 History solve_columns(const Communicator& ranks, LinearSystem<T>& system, Dense<T>& x,
                       const SolveArguments& arguments, SolveReport& report) {
-  SolveWatcher watcher(arguments, x.cols());
+  const bool wants_history = !arguments.history.empty() || !arguments.plot.empty();
+  SolveWatcher watcher(x.cols(), arguments.solver.rtol, wants_history);
+  SolverOptions options = arguments.solver;
+  if (ranks.rank() == 0 && watcher.is_needed()) {
+    options.monitor = [&watcher](const SolveProgress& progress) {
+      watcher.observe(progress);
+      return true;
+    };
+  }
   Stopwatch watch;
-  Solver<T> solver(std::move(system.matrix),
-                   ranks.rank() == 0 ? watcher.options() : arguments.solver);
+  Solver<T> solver(std::move(system.matrix), std::move(options));
   synchronize();
   report.setup_seconds = watch.lap();
   const Traffic before = ranks.traffic();
-  for (std::int64_t j = 0; j < x.cols(); ++j) {
-    watcher.start();
-    watcher.finish(report.results.emplace_back(solver.solve(system.b.column(j), x.column(j))));
-  }
+  report.results = solver.solve(system.b, x);
   report.solve_seconds = watch.lap();
   report.method = solver.method();
   report.preconditioner = solver.preconditioner();
@@ -105,7 +68,7 @@ History solve_columns(const Communicator& ranks, LinearSystem<T>& system, Dense<
                                {after.messages - before.messages, after.bytes - before.bytes,
                                 after.reductions - before.reductions}});
   }
-  return watcher.take_history();
+  return watcher.finish(report.results);
 }
 
 bool wants_metis(const SolveArguments& arguments) {
@@ -126,7 +89,6 @@ bool wants_metis(const SolveArguments& arguments) {
 
 template <class T>
 Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArguments& arguments) {
-  const Solver<T> trial(Csr<T>(), arguments.solver);  // Refuses bad options before the read.
   const bool by_metis = wants_metis(arguments);
   auto system =
       arguments.mpi ? partitioned_system<T>(ranks, input, by_metis) : whole_system<T>(input);
@@ -162,6 +124,7 @@ Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArgument
 }
 
 Exit solve_on(const Communicator& ranks, const SolveArguments& arguments) {
+  check_options(arguments.solver);
   if (ranks.rank() == 0) {
     require_destinations({arguments.output, arguments.history, arguments.plot},
                          {arguments.matrix, arguments.rhs});
@@ -177,6 +140,12 @@ Exit run_solve(const SolveArguments& arguments) {
   return arguments.mpi ? run_over_mpi(work) : work(Communicator());
 }
 
+Option choice_option(const char* names, const char* value_name, const char* lead,
+                     std::string& target, const std::vector<std::string>& choices) {
+  return {names,   value_name, fmt::format("{} {}", lead, fmt::join(choices, ", ")),
+          &target, false,      choices};
+}
+
 }  // namespace
 
 Command solve_command() {
@@ -189,26 +158,29 @@ Command solve_command() {
           {matrix_option(arguments->matrix),
            {"--rhs", "FILE", "b, with a column for each system; without it, A times ones",
             &arguments->rhs},
-           {"--method", "M", "auto, cg, minres, bicgstab, gmres or direct", &solver.method, false,
-            "auto cg minres bicgstab gmres direct"},
-           {"--preconditioner", "P",
-            "auto, none, jacobi, chebyshev, ilu0, ic0, amg or block_jacobi", &solver.preconditioner,
-            false, "auto none jacobi chebyshev ilu0 ic0 amg block_jacobi"},
-           {"--local-solver", "S", "For block_jacobi: jacobi, chebyshev, ilu0, ic0, amg or direct",
-            &solver.local_solver, false, "jacobi chebyshev ilu0 ic0 amg direct"},
+           choice_option("--method", "M", "One of", solver.method, method_choices()),
+           choice_option("--preconditioner", "P", "One of", solver.preconditioner,
+                         preconditioner_choices()),
+           choice_option("--local-solver", "S", "On each rank's own block:", solver.local_solver,
+                         local_solver_choices()),
            {"--rtol", "R", "Stop once |b - A x| <= R |b|, also with each row scaled to unit size",
             &solver.rtol},
            {"--max-iterations", "N", "Give up after this many", &solver.max_iterations},
            device_option(arguments->device),
            {"--mpi", "", "Split the rows over the ranks that mpirun or srun has started",
             &arguments->mpi},
-           {"--partition", "HOW", "With --mpi: blocks, metis, or auto, which is metis for a file",
-            &arguments->partition, false, "auto blocks metis"},
+           {"--partition",
+            "HOW",
+            "With --mpi: blocks, metis, or auto, which is metis for a file",
+            &arguments->partition,
+            false,
+            {"auto", "blocks", "metis"}},
            {"-o,--output", "FILE", "Write x there, if the solve converges", &arguments->output},
            {"--history", "FILE", "Write each iteration's residual there, as CSV",
             &arguments->history},
            {"--plot", "FILE", "Plot the residuals there, as SVG", &arguments->plot},
            json_option(arguments->json)},
+      .notes = describe_choices(),
       .examples =
           "  weft solve poisson3d:100\n"
           "  weft solve A.mtx --rhs b.mtx --rtol 1e-10 -o x.mtx\n"

@@ -9,7 +9,9 @@
 
 #include "json.hpp"
 #include "output.hpp"
+#include "solver_names.hpp"
 #include "table.hpp"
+#include "weft/solvers/catalog.hpp"
 
 namespace weft::cli {
 namespace {
@@ -22,12 +24,28 @@ double operator_complexity(const std::vector<MultigridLevel>& levels) {
   return entries / static_cast<double>(levels.front().nnz);
 }
 
+Json json_of(const std::vector<SolveAttempt>& attempts) {
+  std::vector<Json> list;
+  for (const SolveAttempt& attempt : attempts) {
+    list.push_back(Json::object({{"method", attempt.method},
+                                 {"preconditioner", attempt.preconditioner},
+                                 {"regularized", attempt.is_regularized},
+                                 {"iterations", attempt.iterations},
+                                 {"setup_seconds", attempt.setup_seconds},
+                                 {"solve_seconds", attempt.solve_seconds},
+                                 {"ending", std::string(name_of(attempt.ending))},
+                                 {"reason", attempt.reason}}));
+  }
+  return Json::array(list);
+}
+
 std::vector<std::pair<const char*, Json>> members_of(const SolveResult& result) {
   return {{"converged", result.converged},
           {"reason", result.reason},
           {"iterations", result.iterations},
           {"relative_residual", result.residual},
-          {"scaled_residual", result.scaled_residual}};
+          {"scaled_residual", result.scaled_residual},
+          {"attempts", json_of(result.attempts)}};
 }
 
 double worse_of(double a, double b) { return std::isnan(b) || b > a ? b : a; }
@@ -36,9 +54,35 @@ std::string verdict_of(const SolveResult& result) {
   return result.converged ? "converged" : "not converged: " + result.reason;
 }
 
+const char* words_for(SolveStatus status) {
+  switch (status) {
+    case SolveStatus::converged: return "converged";
+    case SolveStatus::stagnated: return "stagnated";
+    case SolveStatus::iteration_limit: return "iteration limit";
+    case SolveStatus::breakdown: return "breakdown";
+    case SolveStatus::inconsistent: return "inconsistent";
+    case SolveStatus::cancelled: return "cancelled";
+  }
+  return "not converged";
+}
+
+bool has_tried(const std::vector<SolveResult>& results, std::string_view method) {
+  return std::ranges::any_of(results, [&](const SolveResult& result) {
+    return std::ranges::count(result.attempts, method, &SolveAttempt::method) > 0;
+  });
+}
+
+/// A direct method that no column has tried, or null.
+const MethodInfo* untried_direct_method(const std::vector<SolveResult>& results) {
+  for (const MethodInfo& method : solver_methods()) {
+    if (method.is_direct && !has_tried(results, method.name)) return &method;
+  }
+  return nullptr;
+}
+
 std::string method_text(const SolveReport& report) {
   return report.method +
-         (report.method == "direct" ? "" : ", preconditioner " + report.preconditioner);
+         (is_direct(report.method) ? "" : ", preconditioner " + report.preconditioner);
 }
 
 std::string levels_table(const std::vector<MultigridLevel>& levels) {
@@ -52,6 +96,19 @@ std::string levels_table(const std::vector<MultigridLevel>& levels) {
   }
   return '\n' + render(table) +
          fmt::format("Operator complexity {:.2f}\n", operator_complexity(levels));
+}
+
+std::string attempts_table(const std::vector<SolveAttempt>& attempts) {
+  if (attempts.size() < 2) return {};
+  Table table = {{"Attempt", "Method", "Preconditioner", "Iterations", "Time", "Ending"}};
+  for (const SolveAttempt& attempt : attempts) {
+    table.push_back({std::to_string(table.size()),
+                     attempt.method + (attempt.is_regularized ? ", regularised" : ""),
+                     attempt.preconditioner, std::to_string(attempt.iterations),
+                     fmt::format("{:.3f} s", attempt.setup_seconds + attempt.solve_seconds),
+                     std::string(name_of(attempt.ending))});
+  }
+  return '\n' + render(table);
 }
 
 std::string columns_table(const std::vector<SolveResult>& results) {
@@ -105,6 +162,9 @@ SolveResult SolveReport::overall() const {
     if (all.converged) {
       all.reason = result.reason;
       all.status = result.status;
+      if (!result.converged || result.attempts.size() > all.attempts.size()) {
+        all.attempts = result.attempts;
+      }
     }
     all.converged &= result.converged;
     all.iterations = std::max(all.iterations, result.iterations);
@@ -147,9 +207,9 @@ std::string SolveReport::text() const {
       {"Right-hand side", rhs.empty() ? "A times ones" : rhs},
       {"Device", device_id + ", " + device_name},
       {"Method", method_text(*this) + (all.factored_on_host ? ", factored on the host" : "")}};
-  // A line for the grounds, and one for each thing that was given up.
+  // It can be long, so each clause has a line.
   for (std::size_t first = 0; first < choice.size();) {
-    const std::size_t last = std::min(choice.find("; gave up", first), choice.size());
+    const std::size_t last = std::min(choice.find("; ", first), choice.size());
     table.push_back({first == 0 ? "Chosen because" : "", choice.substr(first, last - first)});
     first = last + 2;
   }
@@ -161,24 +221,25 @@ std::string SolveReport::text() const {
        {"Scaled residual", fmt::format("{}{:.2e}", at_most, all.scaled_residual)},
        {"Time", fmt::format("{:.3f} s set-up, {:.3f} s solve", setup_seconds, solve_seconds)}});
   if (!ranks.empty()) std::ranges::move(ranks_lines(*this), std::back_inserter(table));
-  return render(table) + columns_table(results) + levels_table(levels);
+  return render(table) + attempts_table(all.attempts) + columns_table(results) +
+         levels_table(levels);
 }
 
 std::string SolveReport::caption() const {
-  const std::string reason = overall().reason;
-  return method_text(*this) + ", on " + device_id + ": " + reason.substr(0, reason.find(':'));
+  return fmt::format("{}, on {}: {}", method_text(*this), device_id, words_for(overall().status));
 }
 
 std::string SolveReport::advice(const SolverOptions& options) const {
   const SolveResult all = overall();
   const bool ran_out = all.status == SolveStatus::iteration_limit;
+  const MethodInfo* const direct = untried_direct_method(results);
   std::vector<std::string> steps;
   if (ran_out)
     steps.push_back(fmt::format("raise --max-iterations from {}", options.max_iterations));
-  if (options.method != "auto" || options.preconditioner != "auto") {
+  if (options.method != automatic || options.preconditioner != automatic) {
     steps.emplace_back("leave out --method and --preconditioner, so that they are chosen");
-  } else if (ran_out && choice.find("gave up on direct") == std::string::npos) {
-    steps.emplace_back("give --method direct");
+  } else if (ran_out && direct != nullptr) {
+    steps.push_back(fmt::format("give --method {}", direct->name));
   } else {
     steps.emplace_back(
         "check the matrix with 'weft inspect': if it is singular, b must lie in its range");

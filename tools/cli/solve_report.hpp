@@ -28,7 +28,8 @@ struct SolveReport {
   double setup_seconds = 0;
   double solve_seconds = 0;
 
-  /// The first failure's reason, the most iterations and the largest residual.
+  /// The first failure's reason, the most iterations and the largest residual. The attempts are
+  /// that failure's, or else the longest list.
   [[nodiscard]] SolveResult overall() const;
 
   [[nodiscard]] std::string json() const;
