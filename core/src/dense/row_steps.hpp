@@ -18,7 +18,7 @@ auto column_argument(const Argument& argument, std::int64_t /*j*/) {
 }
 template <class T>
 auto column_argument(const DenseView<T>& argument, std::int64_t j) {
-  return to_argument(argument.column(j));
+  return argument.column(j).weft_argument();
 }
 
 /// The rows and columns of a step, and its place in the source.

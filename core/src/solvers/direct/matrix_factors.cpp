@@ -16,7 +16,7 @@ template <class T>
 class LocalFactors final : public MatrixFactors<T> {
  public:
   LocalFactors(const LinearOperator<T>& matrix, Factoring how, double most_operations)
-      : MatrixFactors<T>(matrix.weft_state()),
+      : MatrixFactors<T>(matrix.weft_state().shape()),
         augmented_(how == Factoring::regularized ? std::make_unique<AugmentedSystem<T>>(matrix)
                                                  : nullptr),
         matrix_(augmented_ ? augmented_->matrix() : matrix),
@@ -94,7 +94,7 @@ template <class T>
 class GatheredFactors final : public MatrixFactors<T> {
  public:
   GatheredFactors(SparseOperator<T>& matrix, Factoring how, double most_operations)
-      : MatrixFactors<T>(matrix),
+      : MatrixFactors<T>(matrix.shape()),
         matrix_(matrix),
         whole_(on_rank_0(matrix.split_view())),
         factors_(whole_, how, most_operations),

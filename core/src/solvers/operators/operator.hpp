@@ -46,6 +46,8 @@ class Operator : public OperatorShape {
   Operator& operator=(const Operator&) = delete;
   virtual ~Operator() = default;
 
+  [[nodiscard]] const OperatorShape& shape() const { return *this; }
+
   /// Y = A X, for operands that have been checked. Y is not read.
   virtual void apply(DenseView<const T> x, DenseView<T> y) = 0;
 

@@ -12,7 +12,7 @@ template <class T>
 class ExactInverse final : public Operator<T> {
  public:
   explicit ExactInverse(const LinearOperator<T>& matrix)
-      : Operator<T>(matrix.weft_state()), matrix_(matrix) {
+      : Operator<T>(matrix.weft_state().shape()), matrix_(matrix) {
     refresh();
   }
 

@@ -17,7 +17,7 @@ class Identity final : public Operator<T> {
 template <class T>
 OwnedOperator<T> identity(const LinearOperator<T>& matrix,
                           const PreconditionerRequest& /*request*/) {
-  return std::make_unique<Identity<T>>(matrix.weft_state());
+  return std::make_unique<Identity<T>>(matrix.weft_state().shape());
 }
 
 #define INSTANTIATE(T) template PreconditionerFactory<T> identity<T>;

@@ -46,7 +46,7 @@ template <class T>
 class PreconditionerState final : public Operator<T> {
  public:
   PreconditionerState(LinearOperator<T> given, SolverOptions options)
-      : Operator<T>(given.weft_state()),
+      : Operator<T>(given.weft_state().shape()),
         matrix_(unshared(std::move(given))),
         options_(std::move(options)) {
     if (this->rows != this->cols) {
