@@ -88,6 +88,17 @@ TEST_CASE("an inner solver may have a tolerance, restart, choose for itself, or 
   }
 }
 
+TEST_CASE("an inner solve that raises the residual still gives a direction") {
+  // One step of BiCGStab from this b ends at a residual several times as long.
+  Solver solver(
+      dense_problem({{1, 0, 9}, {9, 1, 0}, {0, 9, 1}}).matrix(),
+      {.inner = {
+           {.method = "bicgstab", .preconditioner = "none", .max_iterations = 1, .atol = 1e-30}}});
+  const auto [result, x] = solve_from(solver, {730, 0, 0}, {0, 0, 0});
+  CHECK(result.converged);
+  CHECK(is_near(x, {1, -9, 81}, 1e-6));
+}
+
 TEST_CASE_TEMPLATE("a preconditioner in single precision costs hardly an iteration", T, double,
                    Complex) {
   const auto problem = stencil<T>(2, 12, 4.1, -1, -1);
@@ -124,14 +135,16 @@ TEST_CASE("what cannot be nested is refused by name") {
   CHECK_CONTAINS(refusal({.method = "direct", .inner = {SolverOptions()}}),
                  "takes no preconditioner");
   CHECK_CONTAINS(refusal({.inner = {{.method = "qr"}}}), "unknown method 'qr'");
-  CHECK_CONTAINS(error_of([] {
-                   const HeldPlate plate(8, HeldPlate::penalty, 1e100);
-                   return Solver<double>(plate.problem.matrix(),
-                                         {.method = "cg",
-                                          .preconditioner = "jacobi",
-                                          .preconditioner_precision = Precision::single});
-                 }),
-                 "too wide a range for single precision");
+  for (const double penalty : {1e100, 1e-100}) {
+    const auto build = [&] {
+      const HeldPlate plate(16, HeldPlate::unit_rows_and_columns, 1 / penalty);
+      return Solver<double>(plate.problem.matrix(),
+                            {.method = "cg",
+                             .preconditioner = "jacobi",
+                             .preconditioner_precision = Precision::single});
+    };
+    CHECK_CONTAINS(error_of(build), "too wide a range for single precision");
+  }
 }
 
 TEST_CASE("matrices, preconditioners and solvers have adjoints <complex>") {

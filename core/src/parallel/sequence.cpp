@@ -1,5 +1,7 @@
 #include "parallel/sequence.hpp"
 
+#include <algorithm>
+
 #include "parallel/fusion.hpp"
 
 namespace weft::detail {
@@ -10,10 +12,9 @@ void Sequence::run(Device device, const std::function<void()>& work) {
   // The checker and the profiler must see each launch.
   const bool may_record = !state.is_native() && !state.is_checked && !state.is_profiled &&
                           Recording::of(stream) == nullptr;
-  // The first run may still compile kernels, make plans and allocate.
-  if (!may_record || !has_run_) {
+  if (!may_record || runs_left_ > 0) {
     run_once(device, work);
-    has_run_ = true;
+    runs_left_ = std::max(runs_left_ - 1, 0);
   } else if (!recording_) {
     recording_ = std::make_unique<Recording>(stream, work);
   } else if (recording_->is_complete()) {

@@ -11,9 +11,13 @@ namespace weft::detail {
 /// the other, and the results are those of running them so.
 ///
 /// A CPU fuses each sparse product with the row steps that follow it: see parallel/fusion.hpp. A
-/// device with graphs records the second run, and replays that from then on.
+/// device with graphs records one run, and replays that from then on.
 class Sequence {
  public:
+  /// The first run may still compile kernels, make plans and allocate, so it is never recorded. A
+  /// recording costs as much as a few runs, so work that seldom comes back should wait for more.
+  explicit Sequence(int runs_before_recording = 1) : runs_left_(runs_before_recording) {}
+
   /// `work` queues the same steps on the same arrays each time, on the device's default stream. It
   /// may not be called at all, so it changes nothing on the host. Within another sequence it
   /// becomes a part of that.
@@ -27,7 +31,7 @@ class Sequence {
   static void call(Device device, const std::function<void()>& step);
 
  private:
-  bool has_run_ = false;
+  int runs_left_;
   std::unique_ptr<Recording> recording_;
 };
 

@@ -4,6 +4,7 @@
 #include "partitioned/partition_state.hpp"
 #include "partitioned/split_matrix.hpp"
 #include "sparse/host_csr.hpp"
+#include "sparse/shape.hpp"
 
 namespace weft {
 namespace detail {

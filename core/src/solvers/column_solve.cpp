@@ -61,8 +61,9 @@ ColumnSolve<T>::ColumnSolve(const SolveContext<T>& context, View<const T> b, Vie
   tolerance_ = Tolerance::of<R>(options_.rtol, options_.atol / b_norms_.plain);
   is_contradictory_ = equations_.contradict(b);
   const double guess_size = equations_.largest(x);
+  is_zero_ = guess_size == 0;
   if (guess_size > 0 && std::isfinite(guess_size)) null_space_.remove_from(x);
-  take(guess_size == 0 ? equations_.measure_zero(b_, b_norms_, r()) : measure(x));
+  take(is_zero_ ? equations_.measure_zero(b_, b_norms_, r()) : measure(x));
   if (end_if_met()) return;
   if (!residual_.size.is_finite()) {
     conclude(SolveEnding::not_finite);
@@ -259,7 +260,10 @@ std::optional<SolveEnding> ColumnSolve<T>::take_correction(CycleEnd end) {
   const bool is_gain =
       trial.size.has_one_below(residual_.size.times(may_rise ? harmless_rise : 1)) ||
       tolerance_.leaves_only_rounding(trial);
-  if (is_gain && !spoiled) {
+  // An outer solver can use any direction, but not a vector of zeros.
+  const bool is_only_one = is_preconditioning() && was_cut_short && is_zero_;
+  if ((is_gain || is_only_one) && !spoiled) {
+    is_zero_ = false;
     copy(trial_x, x_);
     take(trial);
   } else {
@@ -314,6 +318,7 @@ void ColumnSolve<T>::resume_after_fallback(const std::vector<SolveAttempt>& set_
   if (!strategy_.is_ready()) return conclude(failure);
   attempt_index_ = result_.attempts.size() - 1;
   attempt_watch_ = {};
+  is_zero_ = !guess_;
   if (guess_) {
     copy(*guess_, x_);
   } else {

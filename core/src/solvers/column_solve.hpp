@@ -123,7 +123,8 @@ class ColumnSolve {
   Norms b_norms_;
   Tolerance tolerance_;
   bool is_contradictory_ = false;
-  Residual residual_;  ///< Of x, as it was when the cycle began.
+  bool is_zero_ = false;  ///< x is.
+  Residual residual_;     ///< Of x, as it was when the cycle began.
   /// The part of the relative residual that lies in the null space, and that no x can remove.
   long double unreachable_ = 0;
   double estimate_ = 0;

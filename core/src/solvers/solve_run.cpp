@@ -1,5 +1,7 @@
 #include "solvers/solve_run.hpp"
 
+#include "solvers/operators/shared_operator.hpp"
+
 namespace weft::detail {
 
 template <class T>
@@ -146,7 +148,11 @@ std::vector<SolveResult> SolveRun<T>::finish() {
     results.push_back(column.result());
   }
   // One bad right-hand side should not leave all later solves to a weaker candidate.
-  if (has_fallen_back_ && !std::ranges::all_of(results, &SolveResult::converged)) {
+  const auto has_failed = [](const SolveResult& result) {
+    return !result.converged &&
+           !(is_preconditioning() && result.status == SolveStatus::iteration_limit);
+  };
+  if (has_fallen_back_ && std::ranges::any_of(results, has_failed)) {
     strategy_.start_over_next_time();
   }
   return results;

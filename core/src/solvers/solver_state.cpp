@@ -232,6 +232,7 @@ void SolverState<T>::approximate(DenseView<const T> b, DenseView<T> x) {
     return while_busy([&] { Sequence::run_once(this->device, [&] { method->apply(b, x); }); });
   }
   Sequence::call(this->device, [=, this] {
+    const ScopedValue checked_outside(is_preconditioning(), true);
     VectorSteps<T>::clear(x);
     solve(b, x);
   });
@@ -242,10 +243,14 @@ void SolverState<T>::apply(DenseView<const T> b, DenseView<T> x) {
   const auto lock = this->lock();
   require_idle();
   require_operands(b, x);
-  if (is_preconditioning()) return approximate(b, x);
+  // A user's function may count on more than a first cycle gives, unless it asks for little anyway.
+  if (const Method<T>* const method = as_one_cycle();
+      is_preconditioning() && method != nullptr && method->takes_few_iterations()) {
+    return approximate(b, x);
+  }
   VectorSteps<T>::clear(x);
   for (const SolveResult& result : solve(b, x)) {
-    if (result.converged) continue;
+    if (result.converged || is_preconditioning()) continue;
     refuse_solver(fmt::format(
         "apply: the solver did not converge: {}; call solve, whose result says how far it got",
         result.reason));

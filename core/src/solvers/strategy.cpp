@@ -30,14 +30,25 @@ SolveAttempt attempt_with(const Candidate& candidate, double setup_seconds) {
           .is_regularized = candidate.is_regularized};
 }
 
+/// The one with the most vectors that `auto` could come to stands for that.
+const MethodTraits& inner_method(const SolverOptions& inner) {
+  return method_named(inner.method == automatic ? "gmres" : inner.method);
+}
+
 /// For one right-hand side, with those of the solvers that are nested in it.
 std::int64_t vectors_kept(const MethodTraits& method, const SolverOptions& options) {
   std::int64_t count = method.vectors + preconditioner_vectors +
                        std::int64_t{method.vectors_per_restart} * options.restart;
-  for (const SolverOptions& inner : options.inner) {
-    count += vectors_kept(method_named(inner.method == automatic ? "gmres" : inner.method), inner);
-  }
+  for (const SolverOptions& inner : options.inner)
+    count += vectors_kept(inner_method(inner), inner);
   return count;
+}
+
+bool keeps_basis(const MethodTraits& method, const SolverOptions& options) {
+  return method.vectors_per_restart > 0 ||
+         std::ranges::any_of(options.inner, [](const SolverOptions& inner) {
+           return keeps_basis(inner_method(inner), inner);
+         });
 }
 
 }  // namespace
@@ -72,7 +83,7 @@ std::int64_t Strategy<T>::most_columns() const {
   if (has_own_method_ || (has_monitor_ && options_.columns_at_once == 0)) return 1;
   // A CPU gains less on the products than it loses once a basis for each column has left its cache.
   const DeviceState& device = cycle_.shape().device.weft_state();
-  if (device.is_native() && candidate().method->vectors_per_restart > 0) return 1;
+  if (device.is_native() && keeps_basis(*candidate().method, options_)) return 1;
 
   std::int64_t vectors = 0;
   for (const Candidate& any : choice_.candidates)
@@ -148,6 +159,9 @@ template <class T>
 void Strategy<T>::choose_afresh() {
   is_ready_ = false;
   Stopwatch watch;
+  // The room for several columns was measured out for the earlier choice.
+  method_.reset();
+  cycle_.columns.resize(1);
   choice_ = current_choice();
   current_ = 0;
   abandoned_.clear();
@@ -167,7 +181,8 @@ void Strategy<T>::update(Reuse reuse, bool replaced) {
   if (has_own_method_) return;
   const Candidate& now = candidate();
   const bool uses_matrix =
-      now.method->info.is_direct || (now.preconditioner != &no_preconditioner() && !own_);
+      now.method->info.is_direct ||
+      (now.preconditioner != &no_preconditioner() && !own_ && reuse != Reuse::keep);
   if (!was_ready || now.is_regularized || (replaced && uses_matrix)) return choose_afresh();
   // The new values may be of another kind. Cholesky, for one, would read only half of them.
   if (choice_.traits) {

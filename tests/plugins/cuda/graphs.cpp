@@ -31,7 +31,7 @@ TEST_CASE_FIXTURE(Cards, "replayed iterations give the bits of plain ones" *
     for (const char* method : krylov_methods) {
       INFO(std::string(method));
       const SolverOptions options{
-          .method = method, .preconditioner = "none", .rtol = 1e-3, .restart = 5};
+          .method = method, .preconditioner = "none", .rtol = 1e-6, .restart = 3};
       simulated::inject("no_graphs");
       const CountedSolve plain(problem, Solver(matrix, options));
       simulated::inject("");
@@ -64,11 +64,14 @@ TEST_CASE_FIXTURE(Cards, "GMRES over multigrid CG in float is replayed, also aft
     CHECK(simulated::live_objects()["executable graph"] == 0);
     const Vector exact = problem->rough_vector();
     const Vector b = problem->times(exact);
+    const std::int64_t at_first = counters().graph_launches;
     const Vector first_x = solve_from(solver, b, Vector(problem->n)).second;
     CHECK(is_near(first_x, exact));
 
-    // The second solve records each iteration whole, and the third only replays.
-    solve_from(solver, b, Vector(problem->n));
+    // So far only the inner iterations were replayed. The fourth solve records each outer one
+    // whole.
+    CHECK(counters().graph_launches > at_first);
+    for (int solve = 2; solve <= 4; ++solve) solve_from(solver, b, Vector(problem->n));
     const int graphs = simulated::live_objects()["executable graph"];
     const std::int64_t launches = counters().graph_launches;
     const auto [result, x] = solve_from(solver, b, Vector(problem->n));

@@ -28,6 +28,8 @@ void Cycle<T>::replace_matrix(LinearOperator<T> matrix) {
   VectorSteps<T>::clear(r);
   dots(r, r, unused);
   if (as_sparse(matrix_) == nullptr) {
+    // Without entries the equations are weighed in each solve, which must not allocate.
+    if (!has_entries(matrix_) && !unweighted_) unweighted_.emplace(shape().device, rows());
     shared_matrix_ = std::make_unique<SharedOperator<T>>(matrix_, SharedOperator<T>::as_given);
   } else {
     shared_matrix_.reset();

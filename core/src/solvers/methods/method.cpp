@@ -65,7 +65,11 @@ void Method<T>::queue_iteration() {
   const std::int64_t phase = queued_++ % period();
   const auto iteration = [&] { iterate(phase); };
   if (this->blocks.is_split()) return Sequence::run_once(this->device, iteration);
-  sequences_[{cycle_.columns.width, phase, cycle_.is_weighted}].run(this->device, iteration);
+  // A phase of a long period comes back only after a restart, or in another solve.
+  const int runs_before_recording = period() > 2 ? 3 : 1;
+  const auto found = sequences_.try_emplace({cycle_.columns.width, phase, cycle_.is_weighted},
+                                            runs_before_recording);
+  found.first->second.run(this->device, iteration);
 }
 
 template <class T>

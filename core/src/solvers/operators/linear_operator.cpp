@@ -194,7 +194,7 @@ LinearOperator<T> LinearOperator<T>::adjoint() const {
   if (!has_adjoint()) {
     detail::refuse_solver(
         "adjoint: the operator has none: a function needs a second function for it, and amg and "
-        "chebyshev a Hermitian matrix");
+        "chebyshev a Hermitian matrix; a preconditioner that is an inner solver has none");
   }
   return LinearOperator(std::make_shared<detail::AdjointOperator<T>>(*this));
 }

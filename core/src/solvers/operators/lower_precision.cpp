@@ -39,6 +39,13 @@ constexpr auto demote_entry = [](auto k, auto factor, auto values, auto lower) {
   return cast<int>(is_finite(var(values[k])) & !is_finite(entry));
 };
 
+// Yields 1 for a diagonal entry that underflows. One beside the diagonal may.
+constexpr auto loses_diagonal = [](auto row, auto a, auto lower) {
+  const auto entry = abs(element_or_zero(lower, row, row));
+  return cast<int>((element_or_zero(a, row, row) != 0) &
+                   (entry < numeric_limits<decltype(entry)>::min()));
+};
+
 /// Takes each column to a size near 1 before it rounds it, so that it stays in range.
 template <class T>
 class Conversion {
@@ -165,7 +172,11 @@ class LowerInverse final : public Operator<T> {
                                std::visit([](auto& a) { return a.values(); }, lower.matrix));
     const bool coupled = lower.coupling && overflows(matrix_.coupling->matrix.values(),
                                                      lower.coupling->matrix.values());
-    if (this->ranks().maximum(own || coupled) == 0) return;
+    const bool underflows = matrix_.visit([&]<class Index>(const Csr<T, Index>& a) {
+      const auto& rounded = std::get<Csr<Lower, Index>>(lower.matrix);
+      return parallel_reduce(a.rows(), maximum, 0, loses_diagonal, a, rounded) != 0;
+    });
+    if (this->ranks().maximum(own || coupled || underflows) == 0) return;
     refuse_solver(
         "the matrix's entries span too wide a range for single precision: leave "
         "preconditioner_precision at full, or use a smaller penalty");

@@ -33,8 +33,14 @@ class SharedOperator final : public Operator<T> {
       Operator<T>& shared = shared_.weft_state();
       if (!shared.is_recordable()) return shared.apply(x, y);
       const auto lock = shared.lock();
-      if (std::exchange(recorded_version_, shared.version) != shared.version) sequences_.clear();
-      sequences_[{place_of(x), place_of(y)}].run(this->device, [&] { shared.apply(x, y); });
+      // Wider operands are new arrays, and the old ones should not be kept alive.
+      if (shared.version != recorded_version_ || x.cols() > widest_) recordings_.clear();
+      recorded_version_ = shared.version;
+      widest_ = std::max(widest_, x.cols());
+      const auto [found, is_new] = recordings_.try_emplace({place_of(x), place_of(y)});
+      auto& [sequence, operands] = found->second;
+      if (is_new) operands = {retain(x.values().weft_address()), retain(y.values().weft_address())};
+      sequence.run(this->device, [&] { shared.apply(x, y); });
     });
   }
 
@@ -42,6 +48,12 @@ class SharedOperator final : public Operator<T> {
 
  private:
   using Operand = std::array<std::int64_t, 4>;
+
+  struct Recorded {
+    Sequence sequence{1};
+    /// So that no other array can take their addresses.
+    std::array<std::shared_ptr<Allocation>, 2> operands;
+  };
 
   static Operand place_of(DenseView<const T> block) {
     const Address address = block.values().weft_address();
@@ -51,7 +63,8 @@ class SharedOperator final : public Operator<T> {
 
   LinearOperator<T> shared_;
   Role role_;
-  std::map<std::pair<Operand, Operand>, Sequence> sequences_;
+  std::map<std::pair<Operand, Operand>, Recorded> recordings_;
+  std::int64_t widest_ = 1;
   std::uint64_t recorded_version_ = 0;
 };
 
