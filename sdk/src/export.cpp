@@ -255,6 +255,21 @@ void add_graphs(weft_plugin& table) {
   table.launch_graph = forward<&Context::launch_graph>;
 }
 
+void add_dense(weft_plugin& table) {
+  table.gemm = [](weft_context* c, weft_stream* s, const weft_gemm* given) {
+    return guarded([&] {
+      weft_gemm product = current(given);
+      const weft_dense a = current(product.a);
+      const weft_dense x = current(product.x);
+      const weft_dense y = current(product.y);
+      product.a = &a;
+      product.x = &x;
+      product.y = &y;
+      return self(c).gemm(s, product);
+    });
+  };
+}
+
 void add_direct_solvers(weft_plugin& table) {
   table.analyze_csr = [](weft_context* c, weft_stream* s, const weft_csr* matrix,
                          std::uint32_t kind, weft_analysis* out) {
@@ -292,6 +307,7 @@ const weft_plugin* detail::make_table(const weft_host* host,
     add_sparse(filled);
     add_direct_solvers(filled);
     add_graphs(filled);
+    add_dense(filled);
     return filled;
   }();
   return &table;

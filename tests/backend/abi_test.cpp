@@ -125,6 +125,15 @@ TEST_CASE("the structs keep their layout") {
   PIN(weft_dense, values, 32, 16);
   CHECK(sizeof(weft_dense) == 48);
 
+  PIN(weft_gemm, size, 0, 4);
+  PIN(weft_gemm, operation, 4, 4);
+  PIN(weft_gemm, alpha, 8, 8);
+  PIN(weft_gemm, beta, 16, 8);
+  PIN(weft_gemm, a, 24, 8);
+  PIN(weft_gemm, x, 32, 8);
+  PIN(weft_gemm, y, 40, 8);
+  CHECK(sizeof(weft_gemm) == 48);
+
   PIN(weft_analysis, size, 0, 4);
   PIN(weft_analysis, reserved, 4, 4);
   PIN(weft_analysis, factors, 8, 8);
@@ -184,7 +193,8 @@ TEST_CASE("the table keeps its layout") {
   PIN_FUNCTION(create_graph, 360);
   PIN_FUNCTION(destroy_graph, 368);
   PIN_FUNCTION(launch_graph, 376);
-  CHECK(sizeof(weft_plugin) == 384);
+  PIN_FUNCTION(gemm, 384);
+  CHECK(sizeof(weft_plugin) == 392);
 }
 
 // NOLINTEND(bugprone-sizeof-expression)

@@ -2,6 +2,7 @@
 
 // All of Weft that a program uses.
 
+#include "weft/dense/multiply.hpp"
 #include "weft/error.hpp"
 #include "weft/io/matrix_market.hpp"
 #include "weft/io/poisson.hpp"

@@ -165,6 +165,10 @@ class TableContext final : public Context {
     call(table_.launch_graph, stream, graph);
   }
 
+  bool gemm(weft_stream* stream, const weft_gemm& product) override {
+    return offer(table_.gemm, stream, &product);
+  }
+
  private:
   [[nodiscard]] bool own_process() const {
     return generation_ < 0 || generation_ == fork_generation();

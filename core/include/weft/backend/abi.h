@@ -210,6 +210,18 @@ typedef struct weft_dense {
   weft_address values;
 } weft_dense;
 
+/* Y = alpha op(A) X + beta Y, for matrices of one value type whose shapes fit. Y shares no element
+ * with A or X, though one may lie between the columns of another. With beta 0, Y is never read. */
+typedef struct weft_gemm {
+  uint32_t size;
+  uint32_t operation;
+  const void* alpha; /* on the host, of the matrices' value type */
+  const void* beta;
+  const weft_dense* a;
+  const weft_dense* x;
+  const weft_dense* y;
+} weft_gemm;
+
 /* Kinds of factorisation. LU pivots. Cholesky takes the matrix to be Hermitian, and uses only the
  * entries on and below its diagonal. */
 enum { WEFT_LU = 0, WEFT_CHOLESKY = 1 };
@@ -357,6 +369,10 @@ typedef struct weft_plugin {
                               weft_graph** graph);
   void (*destroy_graph)(weft_context*, weft_stream*, weft_graph*);
   weft_status (*launch_graph)(weft_context*, weft_stream*, weft_graph*);
+
+  /* A dense product, in which a vector is one column. It may decline before it writes anything, and
+   * decides alike for equal calls. A fork in another thread waits for it to return. */
+  weft_status (*gemm)(weft_context*, weft_stream*, const weft_gemm*);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. It touches no driver. Null refuses this host. */

@@ -115,6 +115,9 @@ class Context {
   virtual weft_graph* create_graph(std::span<const weft_graph_node> /*nodes*/) { return nullptr; }
   virtual void destroy_graph(weft_stream* /*stream*/, weft_graph* /*graph*/) noexcept {}
   virtual void launch_graph(weft_stream* stream, weft_graph* graph);
+
+  // Optional: dense products.
+  virtual bool gemm(weft_stream* /*stream*/, const weft_gemm& /*product*/) { return false; }
 };
 
 /// One plugin. Its constructor touches no driver.

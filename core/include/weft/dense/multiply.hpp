@@ -1,7 +1,7 @@
 #pragma once
 
-// Products with a dense matrix. With a beta of 0, the result is never read; it may not overlap
-// another operand.
+// Products with a dense matrix. With a beta of 0, the result is never read; it may share no
+// element with another operand.
 
 #include "weft/dense/dense.hpp"
 
@@ -14,7 +14,7 @@ enum class Operation { plain, transpose, conjugate_transpose };
 struct MultiplyOptions {
   /// The op of y = alpha op(A) x + beta y. For a transpose, a Csr or a Coo keeps a transposed copy.
   Operation operation = Operation::plain;
-  /// Uses Weft's own kernels even where the plugin has a product, as WEFT_SPARSE=generic does.
+  /// Uses Weft's own kernels even where the plugin has a product.
   bool generic = false;
 };
 

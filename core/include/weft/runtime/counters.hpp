@@ -15,7 +15,7 @@ struct Counters {
   std::int64_t live_allocations = 0;
   std::int64_t bytes_to_device = 0;
   std::int64_t bytes_to_host = 0;
-  std::int64_t plugin_products = 0;  ///< Sparse products that a plugin's own code did.
+  std::int64_t plugin_products = 0;  ///< Sparse and dense products that a plugin's own code did.
   std::int64_t bytes_allocated = 0;  ///< Of device memory, freed since or not.
   std::int64_t graph_launches = 0;   ///< Of a solver's recorded kernels.
 };
