@@ -3,7 +3,7 @@
 
 build_packages=(g++ cmake ninja-build pkg-config libspdlog-dev libtomlplusplus-dev libhwy-dev
   libcli11-dev nlohmann-json3-dev zlib1g-dev libarchive-dev libeigen3-dev libmetis-dev
-  ocl-icd-opencl-dev)
+  ocl-icd-opencl-dev libopenblas0-pthread)
 test_packages=(doctest-dev pocl-opencl-icd oclgrind clang-19 locales-all)
 lint_packages=(git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 peer_packages=(libtbb-dev libgraphblas-dev)
@@ -46,6 +46,10 @@ unpack_privately() {
   while IFS= read -r file; do
     ln -sf "$(realpath -m "$file" | sed "s|^$private_root||")" "$file"
   done < <(find "$private_root/usr/lib" -xtype l -name '*.so')
+  # An installation would make this link, as one of Debian's alternatives.
+  for file in "$private_root"/usr/lib/*/openblas-pthread/libopenblas.so.0; do
+    [[ ! -e $file ]] || ln -sf "$file" "${file%/*/*}"
+  done
   (cd "$private_root/unpacked" && touch "$@")
 }
 

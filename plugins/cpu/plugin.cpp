@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "backend/usable_memory.hpp"
+#include "dense/gemm.hpp"
 #include "direct/eigen.hpp"
 #include "direct/factors.hpp"
 #include "machine.hpp"
@@ -108,6 +109,10 @@ class CpuContext final : public backend::Context {
   void solve(weft_stream* /*stream*/, weft_factors* factors, weft_address x,
              weft_address b) override {
     factors->solve(x, b);
+  }
+
+  bool gemm(weft_stream* /*stream*/, const weft_gemm& product) override {
+    return multiply_by_blas(product);
   }
 };
 
