@@ -4,7 +4,8 @@ target_sources(weft_core PRIVATE
   methods/bicgstab.cpp methods/conjugate_gradient.cpp methods/direct.cpp methods/gmres.cpp
   methods/minres.cpp
   multigrid/aggregates.cpp multigrid/galerkin.cpp multigrid/multigrid.cpp
-  multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp
+  multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp multigrid/strength.cpp
+  multigrid/tentative.cpp
   preconditioners/block_jacobi.cpp preconditioners/chebyshev.cpp
   preconditioners/incomplete_factors.cpp preconditioners/inverse_diagonal.cpp
   preconditioners/jacobi.cpp

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "partitioned/row_block.hpp"
-#include "solvers/operator_state.hpp"
+#include "weft/dense/dense.hpp"
 
 namespace weft::detail {
 

@@ -1,0 +1,123 @@
+// The tentative prolongator. The rows of the near-null space B that lie in an aggregate are
+// factored as Q R. Q is that aggregate's block of T, and R its rows of the coarse near-null space.
+
+#include "solvers/multigrid/tentative.hpp"
+
+#include <vector>
+
+#include "dense/gram_schmidt.hpp"
+#include "sparse/pattern_tools.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr auto count_members = [](auto i, auto block_size, auto groups, auto width, auto counts) {
+  counts[i] = select(groups[i / block_size] < 0, 0, width);
+};
+
+constexpr auto list_members = [](auto i, auto block_size, auto groups, auto offsets, auto columns) {
+  const auto width = offsets[i + 1] - offsets[i];
+  for (auto j : range(0, width)) columns[offsets[i] + j] = groups[i / block_size] * width + j;
+};
+
+/// Q R in place, by modified Gram-Schmidt twice over, for one work item. `q(i, j)` and `r(k, j)`
+/// are elements, and R starts as zeros. A column that those before it span becomes zeros.
+constexpr void factor_in_place(auto rows, auto cols, auto q, auto r) {
+  using Real = scalar_t<decltype(r(0, 0))>;
+  const auto dot = [&](auto j, auto k) {
+    auto sum = var(rows, Real());
+    for (auto i : range(0, rows)) sum += q(i, j) * q(i, k);
+    return sum;
+  };
+  const auto project_out_earlier = [&](auto j) {
+    for (auto k : range(0, j)) {
+      const auto part = dot(k, j);
+      r(k, j) += part;
+      for (auto i : range(0, rows)) q(i, j) -= part * q(i, k);
+    }
+  };
+  for (auto j : range(0, cols)) {
+    const auto given = sqrt(dot(j, j));
+    project_out_earlier(j);
+    project_out_earlier(j);
+    const auto left = sqrt(dot(j, j));
+    const auto is_new = is_independent<Real>(left, given);
+    r(j, j) = select(is_new, left, 0);
+    for (auto i : range(0, rows)) q(i, j) = select(is_new, q(i, j) / left, 0);
+  }
+}
+
+// Tᵀ has a row for each mode of the aggregate, and each of those lists the aggregate's members.
+constexpr auto factor_aggregate = [](auto aggregate, auto modes, auto transposed, auto coarse) {
+  const auto first = aggregate * modes.cols();
+  const auto offsets = transposed.row_offsets();
+  const auto members = offsets[first + 1] - offsets[first];
+  const auto member = [&](auto i) { return transposed.columns()[offsets[first] + i]; };
+  const auto q = [&](auto i, auto j) { return transposed.values()[offsets[first + j] + i]; };
+  const auto r = [&](auto k, auto j) { return coarse(first + k, j); };
+  for (auto j : range(0, modes.cols())) {
+    for (auto i : range(0, members)) q(i, j) = modes(member(i), j);
+  }
+  factor_in_place(members, modes.cols(), q, r);
+};
+
+}  // namespace
+
+template <class T>
+RowBlock<T> membership(const Blocks& rows, std::int64_t block_size,
+                       const Array<std::int32_t>& group_of_node, const Ghosts& groups,
+                       std::int64_t width) {
+  const Device device = group_of_node.device();
+  const std::int64_t n = rows.size();
+  const std::int64_t cols = groups.local_size() * width;
+  require_indices_fit<std::int32_t>(n, cols, n * width);
+  auto offsets = uninitialized<std::int32_t>(device, n + 1);
+  parallel_for(n, count_members, block_size, group_of_node, width, offsets);
+  const std::int64_t nnz = counts_to_offsets(device, offsets.view());
+  auto columns = uninitialized<std::int32_t>(device, nnz);
+  parallel_for(n, list_members, block_size, group_of_node, read_only(offsets), columns);
+
+  std::vector<std::int64_t> ghosts;
+  for (const std::int64_t group : groups.numbers) {
+    for (std::int64_t j = 0; j < width; ++j) ghosts.push_back(group * width + j);
+  }
+  return {{make_pattern(n, cols, std::move(offsets), std::move(columns)), full(device, nnz, T(1))},
+          rows,
+          make_ghosts(groups.owners.scaled(width), std::move(ghosts))};
+}
+
+template <class T>
+Dense<T> with_ghost_rows(const Dense<T>& own, const Ghosts& ghosts) {
+  Dense<T> all(ghosts.local_size(), own.cols(),
+               uninitialized<T>(own.device(), ghosts.local_size() * own.cols()));
+  for (std::int64_t j = 0; j < own.cols(); ++j) {
+    copy(own.column(j), all.column(j).slice(0, own.rows()));
+    ghosts.update(region_of(all.column(j)));
+  }
+  return all;
+}
+
+// Transposing brings all the members of an aggregate to the rank that owns it.
+template <class T>
+TentativeFactors<T> tentative_factors(const Blocks& rows, const Aggregates& aggregates,
+                                      const Dense<T>& modes, std::int64_t block_size) {
+  RowBlock<T> by_aggregate = transposed(
+      membership<T>(rows, block_size, aggregates.of_node, *aggregates.ghosts, modes.cols()));
+  const Dense<T> fine_modes = with_ghost_rows(modes, *by_aggregate.columns);
+  auto coarse_modes = Dense<T>::zeros(modes.device(), by_aggregate.rows.size(), modes.cols());
+  parallel_for(aggregates.ghosts->owners.size(), factor_aggregate, fine_modes, by_aggregate.local,
+               coarse_modes);
+  return {transposed(by_aggregate), std::move(coarse_modes)};
+}
+
+#define INSTANTIATE(T)                                                                     \
+  template RowBlock<T> membership(const Blocks&, std::int64_t, const Array<std::int32_t>&, \
+                                  const Ghosts&, std::int64_t);                            \
+  template Dense<T> with_ghost_rows(const Dense<T>&, const Ghosts&);                       \
+  template TentativeFactors<T> tentative_factors(const Blocks&, const Aggregates&,         \
+                                                 const Dense<T>&, std::int64_t);
+INSTANTIATE(float)
+INSTANTIATE(double)
+#undef INSTANTIATE
+
+}  // namespace weft::detail

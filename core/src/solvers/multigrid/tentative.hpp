@@ -1,0 +1,32 @@
+#pragma once
+
+#include "partitioned/row_block.hpp"
+#include "solvers/multigrid/aggregates.hpp"
+#include "weft/dense/dense.hpp"
+
+namespace weft::detail {
+
+/// The matrix that says to which group each row belongs. Row i has `width` ones, in the columns of
+/// the group of node i / `block_size`, unless that group is -1.
+template <class T>
+RowBlock<T> membership(const Blocks& rows, std::int64_t block_size,
+                       const Array<std::int32_t>& group_of_node, const Ghosts& groups,
+                       std::int64_t width);
+
+/// A rank's own rows, and then those of its ghosts.
+template <class T>
+Dense<T> with_ghost_rows(const Dense<T>& own, const Ghosts& ghosts);
+
+/// B = T B_c, where T has orthonormal columns, each of which lies within one aggregate.
+template <class T>
+struct TentativeFactors {
+  RowBlock<T> prolongator;  ///< T
+  Dense<T> coarse_modes;    ///< B_c
+};
+
+/// Those of the near-null space B, which has `block_size` rows for each node.
+template <class T>
+TentativeFactors<T> tentative_factors(const Blocks& rows, const Aggregates& aggregates,
+                                      const Dense<T>& modes, std::int64_t block_size);
+
+}  // namespace weft::detail
