@@ -4,7 +4,7 @@ add_library(weft_conformance STATIC
   # The areas
   memory.cpp handles.cpp ordering.cpp launches.cpp arguments.cpp types.cpp operators.cpp maths.cpp
   casts.cpp control.cpp atomics.cpp print.cpp groups.cpp collectives.cpp reductions.cpp
-  algorithms.cpp spmv.cpp solvers.cpp)
+  algorithms.cpp gemm.cpp spmv.cpp solvers.cpp)
 target_link_libraries(weft_conformance PUBLIC weft::core PRIVATE Threads::Threads)
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_link_libraries(weft_conformance PRIVATE quadmath)

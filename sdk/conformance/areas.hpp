@@ -25,6 +25,7 @@ Checks group_checks();
 Checks collective_checks();
 Checks reduction_checks();
 Checks algorithm_checks();
+Checks gemm_checks();
 Checks spmv_checks();
 Checks solver_checks();
 

@@ -12,7 +12,7 @@ constexpr Checks (*areas[])() = {
     memory_checks,    handle_checks,   ordering_checks, launch_checks,     argument_checks,
     type_checks,      operator_checks, maths_checks,    cast_checks,       control_checks,
     atomic_checks,    print_checks,    group_checks,    collective_checks, reduction_checks,
-    algorithm_checks, spmv_checks,     solver_checks};
+    algorithm_checks, gemm_checks,     spmv_checks,     solver_checks};
 
 void require_capabilities(const Check& check, const Device& device) {
   if ((check.traits & needs_fp64) != 0 && !device.fp64()) {

@@ -15,6 +15,11 @@ weft_device_test(conformance.faults COMMAND test_conformance
                  --test-suite=command,any_plugin,cpu_plugin ON cpu)
 weft_device_test(conformance.faults COMMAND test_conformance
                  --test-suite=any_plugin,queueing_plugin ON simulated_cuda)
+if(WEFT_OPENBLAS)
+  weft_device_test(conformance.blas COMMAND test_conformance --test-suite=with_blas ON cpu)
+else()
+  weft_skipped_test(conformance.blas.cpu "OpenBLAS is not installed")
+endif()
 
 # This device has shuffles. After its own run, the kernels are in the cache.
 weft_device_test(conformance.coverage COMMAND test_conformance --test-suite=coverage

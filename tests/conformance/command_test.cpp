@@ -44,7 +44,8 @@ TEST_SUITE("device") {
     for (const auto& entry : suite.checks) {
       const std::string& name = entry.first;
       const bool optional = (name == "memory.between_devices" && !has_two_devices) ||
-                            (may_decline_products && name.starts_with("spmv.plugin_"));
+                            (may_decline_products && name.starts_with("spmv.plugin_")) ||
+                            name.starts_with("gemm.plugin_");
       if (optional && entry.second.outcome == "unsupported") continue;
       CHECK_MESSAGE(entry.second.outcome == "passed", name, ": ", entry.second.details);
     }

@@ -50,6 +50,16 @@ TEST_SUITE("queueing_plugin") {
   }
 }
 
+TEST_SUITE("with_blas") {
+  TEST_CASE("an ignored leading dimension") {
+    check_caught("packed_matrix", "gemm.plugin_float", "401 by 27 sums of 399, plain");
+  }
+  TEST_CASE("the BLAS takes complex products") {
+    CHECK(run_suite({"--only", "gemm.plugin_complex"}).names("passed") ==
+          "gemm.plugin_complex_double");
+  }
+}
+
 TEST_SUITE("cpu_plugin") {
   TEST_CASE("a plan that keeps old values") {
     check_caught("stale_values", "spmv.plugin_large", "changed values");

@@ -92,6 +92,16 @@ void keep_stale_values() {
   };
 }
 
+void ignore_leading_dimension() {
+  outer.gemm = [](weft_context* context, weft_stream* stream, const weft_gemm* product) {
+    weft_dense packed = *product->a;
+    packed.leading_dimension = packed.rows;
+    weft_gemm changed = *product;
+    changed.a = &packed;
+    return inner.gemm(context, stream, &changed);
+  };
+}
+
 void offer_only_what_is_required() {
   withhold<WEFT_DEVICE_FP64 | WEFT_DEVICE_ATOMIC64>();
   outer.size = offsetof(weft_plugin, compiler_identity);
@@ -115,6 +125,7 @@ const weft_plugin* weft_plugin_entry(const weft_host* host) {
       {"ignored_event", ignore_events},
       {"milliseconds", give_milliseconds},
       {"stale_values", keep_stale_values},
+      {"packed_matrix", ignore_leading_dimension},
       {"wrong_rounding", miscompile<round_ties_away>},
       {"wrong_operator", miscompile<confuse_or_with_xor>},
       {"dropped_barrier", miscompile<drop_barrier>},

@@ -35,6 +35,12 @@ struct System {
 
 TEST_SUITE_BEGIN("any_device");
 
+TEST_CASE("dense.md") {
+#include "dense_1.cpp"
+  CHECK(weft::to_host(y) == Vector{5, 7, 9});
+  CHECK(weft::to_host(G.values()) == Vector{13, 28, 28, 61});
+}
+
 TEST_CASE_FIXTURE(Files, "matrix-files.md") {
   SUBCASE("reading and writing") {
 #include "matrix-files_1.cpp"

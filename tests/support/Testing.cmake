@@ -47,7 +47,7 @@ function(weft_test name)
   set(changes WEFT_BACKEND=unset: WEFT_PLUGIN_PATH=unset: WEFT_CACHE_DIR=unset: WEFT_LOG=unset:
               WEFT_CHECK=unset: WEFT_PROFILE=unset: WEFT_SPARSE=unset: WEFT_ALGORITHMS=unset:
               WEFT_DUMP=unset: WEFT_NUM_THREADS=unset: WEFT_MPI_GPU_AWARE=unset:
-              WEFT_PROBE_TIMEOUT=unset:
+              WEFT_PROBE_TIMEOUT=unset: WEFT_BLAS=unset:
               OMPI_COMM_WORLD_LOCAL_RANK=unset: MV2_COMM_WORLD_LOCAL_RANK=unset:
               MPI_LOCALRANKID=unset: PALS_LOCAL_RANKID=unset: PMI_LOCAL_RANK=unset:
               SLURM_LOCALID=unset: SLURM_CPUS_ON_NODE=unset:

@@ -75,10 +75,10 @@ function(level_zero_conformance name device unsupported)
   set_tests_properties(level_zero.conformance.${name}.simulated_level_zero PROPERTIES
                        FIXTURES_SETUP level_zero_${name})
 endfunction()
-level_zero_conformance(width16 0 "^spmv.plugin_")
-level_zero_conformance(width8_no_fp64 1 "^spmv.plugin_|double$")
+level_zero_conformance(width16 0 "[.]plugin_")
+level_zero_conformance(width8_no_fp64 1 "[.]plugin_|double$")
 level_zero_conformance(width32_collectives 2 "^$" ONLY collectives.)
-level_zero_conformance(width32_no_atomic64 2 "^spmv.plugin_|^atomics..*(64|double)" SLOW)
+level_zero_conformance(width32_no_atomic64 2 "[.]plugin_|^atomics..*(64|double)" SLOW)
 
 function(level_zero_modules name compiler runs)
   cmake_parse_arguments(PARSE_ARGV 3 arg "SLOW" "" "")

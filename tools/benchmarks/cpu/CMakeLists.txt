@@ -38,14 +38,15 @@ weft_peer(graphblas GraphBLAS.h suitesparse graphblas)
 add_executable(weft_benchmark_first_kernel first_kernel.cpp)
 target_link_libraries(weft_benchmark_first_kernel PRIVATE weft::core)
 
-add_executable(weft_benchmark_cpu axpy.cpp dispatch.cpp dot.cpp heat.cpp main.cpp scan.cpp solve.cpp
+add_executable(weft_benchmark_cpu axpy.cpp dense.cpp dispatch.cpp dot.cpp heat.cpp main.cpp scan.cpp solve.cpp
                                   spgemm.cpp spmv.cpp start.cpp wedge.cpp)
 set_target_properties(weft_benchmark_cpu PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(weft_benchmark_cpu PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
 target_compile_options(weft_benchmark_cpu PRIVATE -O2)
 # MKL's libraries use each other without naming each other.
 target_link_options(weft_benchmark_cpu PRIVATE LINKER:--no-as-needed)
-target_link_libraries(weft_benchmark_cpu PRIVATE weft_benchmark_peers weft_benchmark_common)
+target_link_libraries(weft_benchmark_cpu PRIVATE weft_benchmark_peers weft_benchmark_common
+                                                 ${CMAKE_DL_LIBS})
 add_dependencies(weft_benchmark_cpu weft_cpu weft_benchmark_first_kernel)
 
 # PETSc comes with its own MPI, so it has its own program.

@@ -8,6 +8,7 @@ namespace weft::benchmark {
 
 void axpy_case(Report& report);
 void collection_case(Report& report);
+void dense_case(Report& report);
 void dispatch_case(Report& report);
 void dot_case(Report& report);
 void heat_case(Report& report);
