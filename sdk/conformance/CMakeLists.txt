@@ -4,7 +4,7 @@ add_library(weft_conformance STATIC
   # The areas
   memory.cpp handles.cpp ordering.cpp launches.cpp arguments.cpp types.cpp operators.cpp maths.cpp
   casts.cpp control.cpp atomics.cpp print.cpp groups.cpp collectives.cpp reductions.cpp
-  algorithms.cpp spmv.cpp solvers.cpp)
+  algorithms.cpp gemm.cpp spmv.cpp solvers.cpp)
 add_library(weft::conformance ALIAS weft_conformance)
 set_target_properties(weft_conformance PROPERTIES EXPORT_NAME conformance)
 # Not Threads::Threads, which every user of the package would then have to find.

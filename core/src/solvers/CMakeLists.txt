@@ -5,7 +5,8 @@ target_sources(weft_core PRIVATE
   methods/bicgstab.cpp methods/conjugate_gradient.cpp methods/cycle.cpp methods/direct.cpp
   methods/gmres.cpp methods/method.cpp methods/minres.cpp
   multigrid/aggregates.cpp multigrid/galerkin.cpp multigrid/multigrid.cpp
-  multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp
+  multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp multigrid/strength.cpp
+  multigrid/tentative.cpp
   operators/linear_operator.cpp operators/lower_precision.cpp operators/matrix_operator.cpp
   preconditioners/block_jacobi.cpp preconditioners/chebyshev.cpp preconditioners/exact_inverse.cpp
   preconditioners/identity.cpp preconditioners/incomplete_factors.cpp
