@@ -229,12 +229,16 @@ RowBlock<T> product(const RowBlock<T>& a, const RowBlock<T>& b) {
   return {multiply(a.local, right.local), a.rows, right.columns};
 }
 
+#define INSTANTIATE(T)                        \
+  template RowBlock<T> joined(SplitView<T>);  \
+  template SplitMatrix<T> split(RowBlock<T>); \
+  template RowBlock<T> transposed(const RowBlock<T>&);
+WEFT_EACH_VALUE(INSTANTIATE)
+#undef INSTANTIATE
+
 // For multigrid, which takes real matrices.
 #define INSTANTIATE(T)                                                   \
-  template RowBlock<T> joined(SplitView<T>);                             \
-  template SplitMatrix<T> split(RowBlock<T>);                            \
   template void split_values(const RowBlock<T>&, SplitMatrix<T>&);       \
-  template RowBlock<T> transposed(const RowBlock<T>&);                   \
   template RowBlock<T> rows_for(const RowBlock<T>&, const RowBlock<T>&); \
   template RowBlock<T> product(const RowBlock<T>&, const RowBlock<T>&);
 INSTANTIATE(float)

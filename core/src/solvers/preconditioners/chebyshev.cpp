@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "dense/host_eigen.hpp"
 #include "parallel/sequence.hpp"
 #include "solvers/preconditioners/inverse_diagonal.hpp"
 #include "solvers/scrambled_index.hpp"
@@ -51,23 +52,6 @@ constexpr auto lanczos_next = [](auto i, auto scale, auto alpha, auto back, auto
   old_v[i] = next;
   return sums_for(v, over_magnitude(norm(next), var(d[i])))[0];
 };
-
-/// Of a symmetric tridiagonal matrix, by bisection on whether x I - T is positive definite.
-double largest_of_tridiagonal(const std::vector<double>& diagonal,
-                              const std::vector<double>& beside) {
-  double low = 0;
-  double high = 0;
-  for (std::size_t k = 0; k < diagonal.size(); ++k) high += std::abs(diagonal[k]) + beside[k];
-  for (int halving = 0; halving < 60; ++halving) {
-    const double middle = (low + high) / 2;
-    double pivot = 1;
-    for (std::size_t k = 0; k < diagonal.size() && pivot > 0; ++k) {
-      pivot = middle - diagonal[k] - beside[k] * beside[k] / pivot;
-    }
-    (pivot > 0 ? high : low) = middle;
-  }
-  return high;
-}
 
 /// The roots of the Chebyshev polynomial on [1 / ratio, 1], in Leja's order: the largest, and then
 /// always the one with the greatest product of distances from those before it.
@@ -159,7 +143,7 @@ void ChebyshevIteration<T>::find_largest(int steps) {
     }
   });
   // The eigenvalues' mean is 1.
-  const double largest = largest_of_tridiagonal(diagonal, beside);
+  const double largest = largest_eigenvalue(diagonal, beside);
   largest_ = largest > 1 ? largest : 1;
 }
 
