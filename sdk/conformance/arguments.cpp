@@ -113,8 +113,32 @@ void check_structs(Trial& trial) {
                      members_of(host.particles));
 }
 
+// At these sizes the squares of the parts leave the type's range.
+template <class T>
+void check_complex_range(Trial& trial) {
+  using Z = std::complex<T>;
+  using Limits = std::numeric_limits<T>;
+  const std::vector<T> units = {Limits::max() / 8, 4 * Limits::min()};
+  constexpr auto compute = [](auto i, auto unit, auto out) {
+    out(i, 0) =
+        weft::make_complex(7 * unit[i], 7 * unit[i]) / weft::make_complex(5 * unit[i], 2 * unit[i]);
+    out(i, 1) = weft::abs(weft::make_complex(3 * unit[i], 4 * unit[i])) / unit[i];
+  };
+  auto results = zeros<Z>(2 * units.size());
+  parallel_for(units.size(), compute, to_device(units), results.reshape({units.size(), 2}));
+  const std::vector<Z> got = to_host(results);
+  for (std::size_t k = 0; k < got.size(); ++k) {
+    const bool is_quotient = k % 2 == 0;
+    const Z exact = is_quotient ? Z(49, 21) / T(29) : Z(5);
+    trial.expect_between(std::string("the error of ") + (is_quotient ? "a quotient" : "abs") +
+                             " near an end of the range",
+                         std::abs(got[k] - exact) / std::abs(exact), 0, 16 * Limits::epsilon());
+  }
+}
+
 template <class T>
 void check_complex(Trial& trial) {
+  check_complex_range<T>(trial);
   using Z = std::complex<T>;
   constexpr int count = 40;
   const auto parts = small_numbers<T>(2 * count);

@@ -172,6 +172,7 @@ void check_triplets(Trial& trial) {
 Checks spmv_checks() {
   return {{"sparse.triplets", check_triplets},
           {"spmv.operations_float", check_operations<float>},
+          {"spmv.operations_complex_float", check_operations<std::complex<float>>},
           {"spmv.operations_complex_double", check_operations<std::complex<double>>, needs_fp64},
           {"spmv.generic_float", check_products<float, true>},
           {"spmv.generic_double", check_products<double, true>, needs_fp64},

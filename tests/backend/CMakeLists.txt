@@ -7,6 +7,7 @@ target_include_directories(weft_minimal PRIVATE ${PROJECT_SOURCE_DIR}/core/inclu
 target_compile_options(weft_minimal PRIVATE -Wno-unused-parameter)
 
 weft_test_program(backend SOURCES abi_test.cpp cgroup_test.cpp local_rank_test.cpp short_table_test.cpp
+                                  value_types_test.cpp
                   LIBRARIES weft_base)
 target_compile_definitions(test_backend PRIVATE WEFT_MINIMAL_PLUGIN="$<TARGET_FILE:weft_minimal>")
 add_dependencies(test_backend weft_minimal)

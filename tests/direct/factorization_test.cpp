@@ -27,7 +27,8 @@ FactorStatus outcome_of(const System<T>& system, FactorKind kind) {
 
 TEST_SUITE_BEGIN("device");
 
-TEST_CASE_TEMPLATE("sparse factors solve, and follow new values", T, float, double, Complex) {
+TEST_CASE_TEMPLATE("sparse factors solve, and follow new values", T, float, double,
+                   std::complex<float>, Complex) {
   check_refactoring<std::int32_t>(FactorKind::lu, shifted<T>(40, 4), shifted<T>(40, -9));
   check_refactoring<std::int64_t>(FactorKind::lu, shifted<T>(40, 4), shifted<T>(40, -9));
   for (const FactorKind kind : {FactorKind::lu, FactorKind::cholesky}) {
@@ -36,7 +37,8 @@ TEST_CASE_TEMPLATE("sparse factors solve, and follow new values", T, float, doub
   }
 }
 
-TEST_CASE_TEMPLATE("dense factors solve, and follow new values", T, float, double, Complex) {
+TEST_CASE_TEMPLATE("dense factors solve, and follow new values", T, float, double,
+                   std::complex<float>, Complex) {
   for (const std::int64_t leading_dimension : {37, 41}) {
     auto values = to_device(shifted<T>(37, 4).dense(leading_dimension));
     Factorization<T> factors(values, 37, leading_dimension);

@@ -75,7 +75,7 @@ struct System {
     REQUIRE(factors.factor() == FactorStatus::ok);
     std::vector<T> solution(n);
     for (std::int64_t i = 0; i < n; ++i) solution[i] = narrowed<T>({1.0 + double(i % 7), -2.0});
-    CHECK(residual(factors, solution) < (std::is_same_v<T, float> ? 1e-5 : 1e-13));
+    CHECK(residual(factors, solution) < (std::is_same_v<detail::RealOf<T>, float> ? 1e-5 : 1e-13));
   }
 
   std::int64_t n = 0;

@@ -79,6 +79,27 @@ TEST_CASE("a matrix comes back from a file bit for bit") {
   check_round_trip<float, std::int64_t>(folder.path() / "a.mtx.gz");
 }
 
+TEST_CASE("complex floats come back bit for bit, and each part must fit a float") {
+  using T = std::complex<float>;
+  using Limits = std::numeric_limits<float>;
+  const ScratchFolder folder;
+  const std::string path = folder.path() / "x.mtx";
+  const std::vector<T> values = {{1.0F / 3, Limits::lowest()}, {Limits::denorm_min(), 0.1F}};
+  write_matrix_market(path, to_device(values));
+  CHECK(to_host(read_matrix_market_vector<T>(path)) == values);
+
+  const auto read = [&](const std::string& entry) {
+    const std::string text = banner("coordinate complex hermitian") + "2 2 1\n2 1 " + entry + '\n';
+    return to_host(read_matrix_market<T>(folder.write("a.mtx", text)).values());
+  };
+  CHECK(read("3 -4") == std::vector<T>{{3, 4}, {3, -4}});
+  for (const char* entry : {"1e39 0", "0 -1e39"}) {
+    CHECK_CONTAINS(
+        error_of([&] { read(entry); }),
+        "a.mtx:3: value is out of range for float (read the file as std::complex<double>)");
+  }
+}
+
 TEST_CASE("a vector is written with 17 digits") {
   const ScratchFolder folder;
   const std::string path = folder.path() / "x.mtx";

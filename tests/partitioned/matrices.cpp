@@ -60,6 +60,22 @@ TEST_CASE_TEMPLATE("triplets of any rank assemble, refill and multiply" *
   });
 }
 
+// A pair of floats has the size of a double, for which it must not be taken.
+TEST_CASE("complex floats are assembled, multiplied and summed over ranks") {
+  using T = std::complex<float>;
+  on_ranks({3}, [](const Communicator& ranks) {
+    const Partition partition = scattered(ranks, 53);
+    const Problem<T> problem = ragged<T>(53);
+    check_product(matrix_of(partition, problem), problem);
+
+    PartitionedVector<T> x(partition);
+    PartitionedVector<T> y(partition);
+    fill(x.owned(), T(1, 2));
+    fill(y.owned(), T(3, -1));
+    CHECK(dot(x, y) == T(53, -7 * 53));
+  });
+}
+
 TEST_CASE("tridiag(-1, 2, -1) of size 3 times ones, also with more ranks than rows") {
   on_ranks({1, 8}, [](const Communicator& ranks) {
     const auto partition = Partition::uniform(ranks, 3);

@@ -11,8 +11,8 @@ foreach(shape cpu gpu)
 endforeach()
 weft_device_test(sparse.checked_time_loop COMMAND test_sparse --source-file=*dirichlet.cpp ON cpu
                  ENVIRONMENT WEFT_CHECK=1)
-weft_device_test(sparse.no_fp64 COMMAND ${small} --test-case=*<float_32> ON cpu
-                 ENVIRONMENT WEFT_CHECK=no-fp64)
+weft_device_test(sparse.no_fp64 COMMAND ${small} --test-case=*<float_32>,*<complex_float_32>
+                 ON cpu ENVIRONMENT WEFT_CHECK=no-fp64)
 weft_oclgrind_test(sparse COMMAND ${small} --test-case=*<double_32>
                    ENVIRONMENT WEFT_TEST_FEW_SHAPES=1)
 weft_oclgrind_test(sparse.gpu_products COMMAND ${small} "--test-case=*times*<double_32>"

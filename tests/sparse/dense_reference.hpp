@@ -183,6 +183,7 @@ using Float32 = Csr<float>;
 using Float64 = Csr<float, std::int64_t>;
 using Double32 = Csr<double>;
 using Double64 = Csr<double, std::int64_t>;
+using ComplexFloat32 = Csr<std::complex<float>>;
 using Complex32 = Csr<Number>;
 using Complex64 = Csr<Number, std::int64_t>;
 
@@ -193,7 +194,8 @@ TYPE_TO_STRING_AS("float_32", weft::test::Float32);
 TYPE_TO_STRING_AS("float_64", weft::test::Float64);
 TYPE_TO_STRING_AS("double_32", weft::test::Double32);
 TYPE_TO_STRING_AS("double_64", weft::test::Double64);
+TYPE_TO_STRING_AS("complex_float_32", weft::test::ComplexFloat32);
 TYPE_TO_STRING_AS("complex_32", weft::test::Complex32);
 TYPE_TO_STRING_AS("complex_64", weft::test::Complex64);
 
-#define EVERY_MATRIX Float32, Float64, Double32, Double64, Complex32, Complex64
+#define EVERY_MATRIX Float32, Float64, Double32, Double64, ComplexFloat32, Complex32, Complex64

@@ -89,7 +89,7 @@ TEST_CASE_TEMPLATE("sums, scaling, diagonals, triangles and norms", M, EVERY_MAT
       largest = std::max(largest, std::abs(z));
     }
     const auto close = [](double expected) {
-      return doctest::Approx(expected).epsilon(sizeof(T) == 4 ? 1e-6 : 1e-14);
+      return doctest::Approx(expected).epsilon(sizeof(detail::RealOf<T>) == 4 ? 1e-6 : 1e-14);
     };
     CHECK(frobenius_norm(matrix) == close(std::sqrt(squares)));
     CHECK(max_norm(matrix) == close(largest));
@@ -124,6 +124,30 @@ TEST_CASE_TEMPLATE("a function is broadcast, or filters", M, Float32, Double32, 
             3),
         kept_where(a, [](int i, int j, Number z) { return (i + j) % 3 == 0 || z.real() > 2; })));
   });
+}
+
+TEST_CASE_TEMPLATE("magnitudes and quotients hold over the whole range", M, ComplexFloat32) {
+  using T = typename M::value_type;
+  // The squares leave the range at all of these. At the ends, so would a part of the dividend
+  // times a number of unit size.
+  for (const int exponent : {125, 80, -80, -126, -145}) {
+    INFO("times 2^", exponent);
+    const float unit = std::ldexp(1.0F, exponent);
+    const auto matrix_of = [&](T value) {
+      return M(1, 1, to_device(std::vector{0, 1}), to_device(std::vector{0}),
+               to_device(std::vector{unit * value}));
+    };
+    const M a = matrix_of({3, -4});
+    for (const float size : {frobenius_norm(a), max_norm(a), one_norm(a)}) {
+      CHECK(size / unit == doctest::Approx(5).epsilon(1e-6));
+    }
+    CHECK(drop_small(a, 4 * unit).nnz() == 1);
+    CHECK(drop_small(a, 6 * unit).nnz() == 0);
+
+    const M quotient = broadcast_stored([](auto x, auto y) { return x / y; }, matrix_of({7, 7}),
+                                        matrix_of({5, 2}));
+    CHECK(std::abs(download(quotient.values()).at(0) - Number(49, 21) / 29.0) < 1e-6);
+  }
 }
 
 TEST_CASE_TEMPLATE("reductions count the zeros, and scans follow the rows", M, Float32, Double32,

@@ -8,10 +8,10 @@ namespace weft::test {
 /// A real type drops the imaginary part.
 template <class T>
 T narrowed(std::complex<double> value) {
-  if constexpr (std::is_same_v<T, std::complex<double>>) {
-    return value;
-  } else {
+  if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<T>(value.real());
+  } else {
+    return static_cast<T>(value);
   }
 }
 

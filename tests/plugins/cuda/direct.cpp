@@ -27,7 +27,21 @@ bool solves_on_host(Device card, Form form, std::int64_t n = 12) {
   return factors.on_host();
 }
 
+// The host would give right answers too, were a type declined.
+template <class T>
+void check_factored_on_card(Device card, Form form) {
+  const DeviceScope scope(card);
+  const auto system = hermitian<T>(12, 4, 3);
+  const auto matrix = system.csr();
+  const auto values = to_device(system.dense(12));
+  auto factors = form == Form::dense ? Factorization<T>(values, 12, 12)
+                                     : Factorization<T>(matrix, FactorKind::cholesky);
+  system.check_solved_by(factors);
+  CHECK_FALSE(factors.on_host());
+}
+
 void check_on_cards(const Cards& cards, Form form) {
+  check_factored_on_card<std::complex<float>>(cards.first, form);
   CHECK_FALSE(solves_on_host(cards.first, form));
   CHECK_FALSE(solves_on_host(cards.second, form));
   CHECK(run_out_of_memory_at_each_step([&] { CHECK_FALSE(solves_on_host(cards.first, form)); }) >=

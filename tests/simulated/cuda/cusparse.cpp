@@ -2,8 +2,7 @@
 
 #include <cusparse.h>
 
-#include <complex>
-
+#include "simulated/cuda/data_type.hpp"
 #include "simulated/cuda/driver.hpp"
 #include "simulated/engine/allocation.hpp"
 #include "simulated/engine/sparse.hpp"
@@ -58,22 +57,6 @@ cusparseStatus_t enter_sparse(const std::function<void()>& body,
     case CUDA_ERROR_INVALID_CONTEXT: return CUSPARSE_STATUS_NOT_INITIALIZED;
     default: return CUSPARSE_STATUS_EXECUTION_FAILED;
   }
-}
-
-/// Calls `visit` with a zero of the type.
-template <class Visit>
-auto with_type(cudaDataType type, Visit visit) {
-  switch (type) {
-    case CUDA_R_32F: return visit(float{});
-    case CUDA_R_64F: return visit(double{});
-    case CUDA_C_32F: return visit(std::complex<float>{});
-    case CUDA_C_64F: return visit(std::complex<double>{});
-    default: throw Refusal{CUDA_ERROR_NOT_SUPPORTED, "a value type that is not simulated"};
-  }
-}
-
-std::size_t bytes_of(cudaDataType type) {
-  return with_type(type, [](auto zero) { return sizeof zero; });
 }
 
 /// The checked operands that the three functions of a product share.

@@ -182,7 +182,8 @@ cudssStatus_t cudssMatrixCreateCsr(cudssMatrix_t* matrix, int64_t nrows, int64_t
                                    cudssMatrixType_t mtype, cudssMatrixViewType_t mview,
                                    cudssIndexBase_t indexBase) {
   return enter_direct([&] {
-    const bool definite = mtype == (valueType == CUDA_C_64F ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD);
+    const bool is_complex = valueType == CUDA_C_32F || valueType == CUDA_C_64F;
+    const bool definite = mtype == (is_complex ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD);
     require(definite ? mview == CUDSS_MVIEW_LOWER : mtype == CUDSS_MTYPE_GENERAL,
             status::not_supported, "only general matrices and definite lower ones are simulated");
     require(rowEnd == nullptr && offsetType == indexType && indexBase == CUDSS_BASE_ZERO &&

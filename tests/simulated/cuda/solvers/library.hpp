@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "elimination.hpp"
+#include "simulated/cuda/data_type.hpp"
 #include "simulated/cuda/driver.hpp"
 #include "simulated/engine/allocation.hpp"
 #include "simulated/engine/sparse.hpp"
+#include "support/narrowed.hpp"
 
 namespace weft::simulated::cuda {
 
@@ -18,8 +20,6 @@ class Numbers {
  public:
   Numbers(const void* data, std::int64_t count, cudaDataType type)
       : data_(const_cast<void*>(data)), count_(count), type_(type) {
-    require(type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_64F, status::not_supported,
-            "a value type that is not simulated");
     require_array(data, count, bytes());
   }
 
@@ -29,24 +29,19 @@ class Numbers {
 
   std::vector<Number> read(Access& access) const {
     open_own(access, data_, count_ * bytes());
-    if (type_ == CUDA_R_32F) return {as<float>(), as<float>() + count_};
-    if (type_ == CUDA_R_64F) return {as<double>(), as<double>() + count_};
-    return {as<Number>(), as<Number>() + count_};
+    return with_type(type_,
+                     [&]<class T>(T) { return std::vector<Number>(as<T>(), as<T>() + count_); });
   }
 
   void write(Access& access, const std::vector<Number>& values) const {
     open_own(access, data_, count_ * bytes());
-    for (std::int64_t i = 0; i < count_; ++i) {
-      if (type_ == CUDA_R_32F) as<float>()[i] = static_cast<float>(values[i].real());
-      if (type_ == CUDA_R_64F) as<double>()[i] = values[i].real();
-      if (type_ == CUDA_C_64F) as<Number>()[i] = values[i];
-    }
+    with_type(type_, [&]<class T>(T) {
+      for (std::int64_t i = 0; i < count_; ++i) as<T>()[i] = test::narrowed<T>(values[i]);
+    });
   }
 
  private:
-  [[nodiscard]] std::size_t bytes() const {
-    return type_ == CUDA_R_32F ? 4 : type_ == CUDA_R_64F ? 8 : 16;
-  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(type_); }
   template <class T>
   [[nodiscard]] T* as() const {
     return static_cast<T*>(data_);
