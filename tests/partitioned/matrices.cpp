@@ -10,7 +10,7 @@ Problem<T> ragged(int n, int seed = 0) {
   Problem<T> problem{n};
   for (int k = 0; k < 9 * n; ++k) {
     T value = static_cast<detail::RealOf<T>>((k + seed) % 11 - 5);
-    if constexpr (detail::is_complex<T>) value.imag(k % 3);
+    if constexpr (detail::is_complex<T>) value.imag(static_cast<detail::RealOf<T>>(k % 3));
     if (k * k % n % 5 != 4) problem.add(k * k % n, (7 * k + k / n) % n, value);
   }
   return problem;
