@@ -41,6 +41,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
                       "$<$<COMPILE_LANGUAGE:C,CXX>:-Wno-missing-field-initializers>"
                       # g++ takes a source file of a unity build for a header.
                       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>"
+                      # It also notes that version 4.4 changed how std::complex<float> is passed.
+                      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-psabi>"
                       "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${WEFT_WERROR}>>:-Werror>")
 endif()
 
