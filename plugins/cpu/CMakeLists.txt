@@ -15,13 +15,14 @@ endif()
 add_library(weft_cpu_parts STATIC
   affinity.cpp machine.cpp memory.cpp pages.cpp processor_share.cpp team.cpp thread_pool.cpp
   direct/analysis.cpp direct/eigen.cpp direct/factors.cpp direct/fill.cpp
-  spmv/copies.cpp spmv/kernels.cpp spmv/panels.cpp spmv/plan.cpp spmv/sliced_pattern.cpp spmv/window.cpp)
+  spmv/block_kernels.cpp spmv/block_schedule.cpp spmv/formats.cpp spmv/kernels.cpp spmv/packing.cpp
+  spmv/panels.cpp spmv/plan.cpp spmv/sliced_pattern.cpp spmv/window.cpp)
 target_include_directories(weft_cpu_parts PUBLIC . ${PROJECT_SOURCE_DIR}/core/src)
 target_include_directories(weft_cpu_parts SYSTEM PRIVATE ${WEFT_HIGHWAY_INCLUDE_DIR}
                                                          ${WEFT_EIGEN_INCLUDE_DIR})
 target_compile_definitions(weft_cpu_parts PRIVATE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
 target_link_libraries(weft_cpu_parts PUBLIC weft::sdk Threads::Threads)
-set_source_files_properties(spmv/kernels.cpp PROPERTIES
+set_source_files_properties(spmv/block_kernels.cpp spmv/kernels.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   # Highway's assertions call its library, and has_avx2() does not look for AES or F16C.
   COMPILE_DEFINITIONS "HWY_IS_DEBUG_BUILD=0;HWY_DISABLE_PCLMUL_AES;HWY_DISABLE_F16C"

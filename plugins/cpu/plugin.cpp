@@ -90,6 +90,12 @@ class CpuContext final : public backend::Context {
     plan->multiply(product, &task, unit_rows);
     return true;
   }
+  bool spmm(weft_stream* /*stream*/, weft_spmv_plan* plan, const weft_spmm& product,
+            const weft_task* task, std::int64_t unit_rows) override {
+    if (product.operation != WEFT_PLAIN) return false;
+    plan->multiply(product, task, unit_rows);
+    return true;
+  }
 
   weft_analysis analyze_csr(weft_stream* /*stream*/, const weft_csr& matrix,
                             std::uint32_t kind) override {

@@ -236,6 +236,14 @@ void add_sparse(weft_plugin& table) {
     return guarded(
         [&] { return self(c).spmv_and_run(s, plan, current(product), current(task), unit_rows); });
   };
+  table.spmm = [](weft_context* c, weft_stream* s, weft_spmv_plan* plan, const weft_spmm* product,
+                  const weft_task* task, std::int64_t unit_rows) {
+    return guarded([&] {
+      if (task == nullptr) return self(c).spmm(s, plan, current(product), nullptr, unit_rows);
+      const weft_task whole_task = current(task);
+      return self(c).spmm(s, plan, current(product), &whole_task, unit_rows);
+    });
+  };
 }
 
 void add_graphs(weft_plugin& table) {

@@ -116,6 +116,19 @@ TEST_CASE("the structs keep their layout") {
   CHECK(WEFT_MANY_PRODUCTS == 1);
   CHECK(sizeof(weft_spmv) == 72);
 
+  PIN(weft_spmm, size, 0, 4);
+  PIN(weft_spmm, operation, 4, 4);
+  PIN(weft_spmm, values_version, 8, 8);
+  PIN(weft_spmm, alpha, 16, 8);
+  PIN(weft_spmm, beta, 24, 8);
+  PIN(weft_spmm, x, 32, 16);
+  PIN(weft_spmm, y, 48, 16);
+  PIN(weft_spmm, hints, 64, 8);
+  PIN(weft_spmm, columns, 72, 8);
+  PIN(weft_spmm, x_leading_dimension, 80, 8);
+  PIN(weft_spmm, y_leading_dimension, 88, 8);
+  CHECK(sizeof(weft_spmm) == 96);
+
   PIN(weft_dense, size, 0, 4);
   PIN(weft_dense, value_type, 4, 2);
   PIN(weft_dense, reserved, 6, 2);
@@ -184,7 +197,8 @@ TEST_CASE("the table keeps its layout") {
   PIN_FUNCTION(create_graph, 360);
   PIN_FUNCTION(destroy_graph, 368);
   PIN_FUNCTION(launch_graph, 376);
-  CHECK(sizeof(weft_plugin) == 384);
+  PIN_FUNCTION(spmm, 384);
+  CHECK(sizeof(weft_plugin) == 392);
 }
 
 // NOLINTEND(bugprone-sizeof-expression)

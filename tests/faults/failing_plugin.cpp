@@ -64,7 +64,7 @@ const weft_plugin* weft_plugin_entry(const weft_host* host) {
   may_fail<&P::analyze_dense, 1>();
   all_may_fail<&P::write, &P::read, &P::copy, &P::fill, &P::synchronize_stream, &P::wait_event,
                &P::synchronize_event, &P::host_pointer, &P::run_native, &P::build_kernel,
-               &P::load_kernel, &P::launch, &P::spmv, &P::spmv_and_run, &P::launch_graph,
+               &P::load_kernel, &P::launch, &P::spmv, &P::spmv_and_run, &P::spmm, &P::launch_graph,
                &P::factor, &P::solve>();
   return &outer;
 }

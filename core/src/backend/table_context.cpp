@@ -152,6 +152,10 @@ class TableContext final : public Context {
                     const weft_task& task, std::int64_t unit_rows) override {
     return offer(table_.spmv_and_run, stream, plan, &product, &task, unit_rows);
   }
+  bool spmm(weft_stream* stream, weft_spmv_plan* plan, const weft_spmm& product,
+            const weft_task* task, std::int64_t unit_rows) override {
+    return offer(table_.spmm, stream, plan, &product, task, unit_rows);
+  }
 
   weft_graph* create_graph(std::span<const weft_graph_node> nodes) override {
     return offered<weft_graph*>(table_.create_graph, nodes.data(),

@@ -3,12 +3,16 @@
 #include "kernel/grid.hpp"
 #include "parallel/spans.hpp"
 #include "sparse/row_split.hpp"
-#include "sparse/transposition.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// Runs of entries, each of which gives one sum: the rows, or the pieces of the long ones.
+// With more, the 32 work items that load together would hold too few columns to use all of the 32
+// bytes that each gather fetches.
+constexpr std::int64_t most_lanes_for_a_block = 8;
+
+/// Runs of entries, each of which gives one sum for each column: the rows, or the pieces of the
+/// long ones.
 template <class Index>
 struct Runs {
   View<const Index> begins;
@@ -25,79 +29,72 @@ struct Terms {
   WEFT_FIELDS(columns, values, sign)
 };
 
-constexpr auto term(auto terms, auto k, auto x) {
-  return with_imaginary_sign(terms.values[k], terms.sign) * x[terms.columns[k]];
+constexpr auto term(auto terms, auto k, auto x, auto j) {
+  return with_imaginary_sign(terms.values[k], terms.sign) * packed_element(x, terms.columns[k], j);
 }
 
-// One work item for each run.
-constexpr auto product_by_items = [](auto run, auto runs, auto terms, auto x, auto alpha, auto beta,
-                                     auto y) {
+// One work item for each run and column.
+constexpr auto product_by_items = [](auto item, auto runs, auto terms, auto x, auto alpha,
+                                     auto beta, auto y, auto y_stride) {
+  const auto run = packed_row(x, item);
+  const auto j = packed_column(x, item);
   const auto first = runs.begins[run];
   const auto last = runs.ends[run];
-  when(last - first <= runs.longest, [&] {
+  when((last - first <= runs.longest) & (j < x.count), [&] {
     auto sum = decltype(alpha)();
-    for (auto k : range(first, last)) sum += term(terms, k, x);
-    store_product(y, run, alpha * sum, beta);
+    for (auto k : range(first, last)) sum += term(terms, k, x, j);
+    store_product(y, j * y_stride + run, alpha * sum, beta);
   });
 };
 
-/// A group is runs by lanes, and the groups lie along the last dimension, where devices take the
-/// most. `store(run, sum)` gets the sum of `load(k)` over each run that is not too long.
-constexpr void sum_by_lanes(auto group, auto runs, auto zero, auto load, auto store) {
+/// A group is sums by lanes, and the groups lie along the last dimension, where devices take the
+/// most. `store(run, j, sum)` gets the sum of `load(k, j)` over each run that is not too long, for
+/// each column j of x.
+constexpr void sum_by_lanes(auto group, auto runs, auto x, auto zero, auto load, auto store) {
   auto sums = per_item(group, zero);
   auto taken = per_item(group, false);
-  const auto run_of = [&](auto item) { return group.index(1) * group.size(0) + item.local(0); };
+  const auto sum_of = [&](auto item) { return group.index(1) * group.size(0) + item.local(0); };
   group.for_all_items([&](auto item) {
-    when(run_of(item) < runs.begins.size(), [&] {
-      const auto first = runs.begins[run_of(item)];
-      const auto last = runs.ends[run_of(item)];
+    const auto run = packed_row(x, sum_of(item));
+    const auto j = packed_column(x, sum_of(item));
+    when((run < runs.begins.size()) & (j < x.count), [&] {
+      const auto first = runs.begins[run];
+      const auto last = runs.ends[run];
       when(last - first <= runs.longest, [&] {
         taken[item] = item.local(1) == 0;
-        for (auto k : range(first + item.local(1), last, group.size(1))) sums[item] += load(k);
+        for (auto k : range(first + item.local(1), last, group.size(1))) sums[item] += load(k, j);
       });
     });
   });
   group.reduce_lanes(sums, plus);
-  group.for_all_items(
-      [&](auto item) { when(taken[item], [&] { store(run_of(item), sums[item]); }); });
+  group.for_all_items([&](auto item) {
+    when(taken[item],
+         [&] { store(packed_row(x, sum_of(item)), packed_column(x, sum_of(item)), sums[item]); });
+  });
 }
 
 // Several lanes for each run, so that a GPU reads it in whole cache lines.
 constexpr auto product_by_lanes = [](auto group, auto runs, auto terms, auto x, auto alpha,
-                                     auto beta, auto y) {
+                                     auto beta, auto y, auto y_stride) {
   sum_by_lanes(
-      group, runs, decltype(alpha)(), [&](auto k) { return term(terms, k, x); },
-      [&](auto run, auto sum) { store_product(y, run, alpha * sum, beta); });
+      group, runs, x, decltype(alpha)(), [&](auto k, auto j) { return term(terms, k, x, j); },
+      [&](auto run, auto j, auto sum) { store_product(y, j * y_stride + run, alpha * sum, beta); });
 };
 
-constexpr auto finish_long_rows = [](auto group, auto runs, auto piece_sums, auto rows, auto alpha,
-                                     auto beta, auto y) {
+constexpr auto finish_long_rows = [](auto group, auto runs, auto piece_sums, auto rows, auto x,
+                                     auto alpha, auto beta, auto y, auto y_stride) {
   sum_by_lanes(
-      group, runs, decltype(alpha)(), [&](auto k) { return piece_sums[k]; },
-      [&](auto run, auto sum) { store_product(y, rows[run], alpha * sum, beta); });
+      group, runs, x, decltype(alpha)(), [&](auto k, auto j) { return piece_sums(k, j); },
+      [&](auto run, auto j, auto sum) {
+        store_product(y, j * y_stride + rows[run], alpha * sum, beta);
+      });
 };
 
-constexpr int columns_in_a_pass = 4;
-
-// Reads a row once for several columns of X.
-constexpr auto product_with_columns = [](auto row, auto offsets, auto terms, auto x, auto x_stride,
-                                         auto alpha, auto beta, auto y, auto y_stride) {
-  std::array<decltype(alpha), columns_in_a_pass> sums{};
-  for (auto k : range(offsets[row], offsets[row + 1])) {
-    const auto value = with_imaginary_sign(terms.values[k], terms.sign);
-    const auto column = terms.columns[k];
-    for (int j = 0; j < columns_in_a_pass; ++j) sums[j] += value * x[j * x_stride + column];
-  }
-  for (int j = 0; j < columns_in_a_pass; ++j) {
-    store_product(y, j * y_stride + row, alpha * sums[j], beta);
-  }
-};
-
-LaunchConfig<2> lanes_config(Place place, std::int64_t runs, std::int64_t lanes) {
+LaunchConfig<2> lanes_config(Place place, std::int64_t sums, std::int64_t lanes) {
   const DeviceState& device = place.weft_state()->device;
   const std::int64_t at_once =
       lanes == 1 ? 1 : std::max<std::int64_t>(group_items(device, 256) / lanes, 1);
-  return launch_config().group_size({at_once, lanes}).group_count({1, divide_up(runs, at_once)});
+  return launch_config().group_size({at_once, lanes}).group_count({1, divide_up(sums, at_once)});
 }
 
 template <class Index>
@@ -105,55 +102,59 @@ Runs<Index> runs_between(const Array<Index>& offsets, std::int64_t longest) {
   return {offsets.slice(0, offsets.size() - 1), offsets.slice(1, offsets.size()), longest};
 }
 
+/// The product's Y has a row for each run.
+template <class T, class Index>
+void sum_runs(const CsrProduct<T, Index>& product, const PackedColumns<T>& x,
+              const Runs<Index>& runs, std::int64_t lanes) {
+  const Terms<T, Index> terms{product.pattern.columns, product.values,
+                              RealOf<T>(product.conjugate ? -1 : 1)};
+  const std::int64_t sums = product.y.rows() << x.shift;
+  if (lanes == 1) {
+    parallel_for(product.place, sums, product_by_items, runs, terms, x, product.alpha, product.beta,
+                 product.y.values(), product.y.leading_dimension());
+  } else {
+    if (x.count > 1) lanes = std::min(lanes, most_lanes_for_a_block);
+    launch(product.place, lanes_config(product.place, sums, lanes), product_by_lanes, runs, terms,
+           x, product.alpha, product.beta, product.y.values(), product.y.leading_dimension());
+  }
+}
+
 }  // namespace
 
 template <class T, class Index>
-void GenericProduct<T, Index>::vector(View<const T> x, View<T> y) const {
-  const RowSplit<Index>& split = row_split_of(place, pattern);
-  const Terms<T, Index> terms{pattern.columns, values, RealOf<T>(conjugate ? -1 : 1)};
-  const auto sum = [&](const Runs<Index>& runs, std::int64_t lanes, T factor, T kept, View<T> to) {
-    if (lanes == 1) {
-      parallel_for(place, to.size(), product_by_items, runs, terms, x, factor, kept, to);
-    } else {
-      launch(place, lanes_config(place, to.size(), lanes), product_by_lanes, runs, terms, x, factor,
-             kept, to);
-    }
-  };
-  sum(runs_between(pattern.offsets, split.longest_whole), split.lanes, alpha, beta, y);
-  if (split.long_rows.empty()) return;
-
-  if (piece_sums.empty()) piece_sums = uninitialized<T>(place, split.piece_begins.size());
-  sum({split.piece_begins, split.piece_ends, INT64_MAX}, split.piece_lanes, 1, 0, piece_sums);
-  launch(place, lanes_config(place, split.long_rows.size(), split.piece_lanes), finish_long_rows,
-         runs_between(split.first_pieces, INT64_MAX), read_only(piece_sums), split.long_rows, alpha,
-         beta, y);
+void GenericProduct<T, Index>::multiply(const CsrProduct<T, Index>& product) {
+  for_packed_parts(product, [&](const auto& part, const auto& x) { multiply_packed(part, x); });
 }
 
 template <class T, class Index>
-void GenericProduct<T, Index>::vector_by_rows(View<const T> x, View<T> y) const {
-  const Runs<Index> rows = runs_between(pattern.offsets, INT64_MAX);
-  const Terms<T, Index> terms{pattern.columns, values, RealOf<T>(conjugate ? -1 : 1)};
-  parallel_for(place, y.size(), product_by_items, rows, terms, x, alpha, beta, y);
+void GenericProduct<T, Index>::multiply_in_order(const CsrProduct<T, Index>& product) {
+  const Runs<Index> rows = runs_between(product.pattern.offsets, INT64_MAX);
+  for_packed_parts(product, [&](const auto& part, const auto& x) { sum_runs(part, x, rows, 1); });
 }
 
 template <class T, class Index>
-void GenericProduct<T, Index>::dense(DenseView<const T> x, DenseView<T> y) const {
-  const RowSplit<Index>& split = row_split_of(place, pattern);
-  const Terms<T, Index> terms{pattern.columns, values, RealOf<T>(conjugate ? -1 : 1)};
-  std::int64_t j = 0;
-  if (split.lanes == 1 && split.long_rows.empty() && x.rows() > 0) {
-    const auto from_column = [&](auto& matrix) {
-      return matrix.values().slice(j * matrix.leading_dimension(), matrix.values().size());
-    };
-    for (; j + columns_in_a_pass <= x.cols(); j += columns_in_a_pass) {
-      parallel_for(place, y.rows(), product_with_columns, pattern.offsets, terms, from_column(x),
-                   x.leading_dimension(), alpha, beta, from_column(y), y.leading_dimension());
-    }
-  }
-  for (; j < x.cols(); ++j) vector(x.column(j), y.column(j));
+void GenericProduct<T, Index>::multiply_packed(const CsrProduct<T, Index>& product,
+                                               const PackedColumns<T>& x) {
+  const Place place = product.place;
+  const RowSplit<Index>& split = row_split_of(place, product.pattern);
+  const std::int64_t pieces = split.piece_begins.size();
+  // Y is written only once nothing more can run out of memory.
+  const View<T> piece_sums = scratch_of(place, piece_sums_, pieces * x.count);
+  sum_runs(product, x, runs_between(product.pattern.offsets, split.longest_whole), split.lanes);
+  if (pieces == 0) return;
+
+  CsrProduct<T, Index> of_pieces = product;
+  of_pieces.alpha = 1;
+  of_pieces.beta = 0;
+  of_pieces.y = DenseView<T>(pieces, x.count, piece_sums);
+  sum_runs(of_pieces, x, {split.piece_begins, split.piece_ends, INT64_MAX}, split.piece_lanes);
+  launch(place, lanes_config(place, split.long_rows.size() << x.shift, split.piece_lanes),
+         finish_long_rows, runs_between(split.first_pieces, INT64_MAX),
+         DenseView<const T>(of_pieces.y), split.long_rows, x, product.alpha, product.beta,
+         product.y.values(), product.y.leading_dimension());
 }
 
-#define INSTANTIATE(T, Index) template struct GenericProduct<T, Index>;
+#define INSTANTIATE(T, Index) template class GenericProduct<T, Index>;
 WEFT_EACH_MATRIX(INSTANTIATE)
 #undef INSTANTIATE
 

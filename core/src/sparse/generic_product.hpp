@@ -1,26 +1,32 @@
 #pragma once
 
-#include "sparse/pattern_tools.hpp"
-#include "weft/sparse/multiply.hpp"
+#include "sparse/packed_columns.hpp"
 
 namespace weft::detail {
 
-/// y = alpha A x + beta y by Weft's own kernels, with A or its conjugate, for operands that have
-/// been checked. A has rows. `piece_sums` is a workspace that is allocated at its first need.
+/// A matrix's products by Weft's own kernels on its CSR arrays, which are not transposed. Its
+/// scratch arrays are allocated at the first product with so many columns.
 template <class T, class Index>
-struct GenericProduct {
-  void vector(View<const T> x, View<T> y) const;
-  /// With a work item for each row, however long.
-  void vector_by_rows(View<const T> x, View<T> y) const;
-  void dense(DenseView<const T> x, DenseView<T> y) const;
+class GenericProduct {
+ public:
+  void multiply(const CsrProduct<T, Index>& product);
+  /// Sums each row from its first entry to its last, however long it is.
+  void multiply_in_order(const CsrProduct<T, Index>& product);
 
-  Place place;
-  T alpha;
-  const Pattern<Index>& pattern;
-  View<const T> values;
-  bool conjugate;
-  T beta;
-  Array<T>& piece_sums;
+  /// Calls `work(part, x)` for each few columns of the product, with their X packed.
+  template <class Work>
+  void for_packed_parts(const CsrProduct<T, Index>& product, Work work) {
+    for (std::int64_t first = 0; first < product.x.cols(); first += most_packed_columns) {
+      const CsrProduct<T, Index> part = product.part(first, most_packed_columns);
+      work(part, pack_columns(part.place, part.x, packed_));
+    }
+  }
+
+ private:
+  void multiply_packed(const CsrProduct<T, Index>& product, const PackedColumns<T>& x);
+
+  Array<T> packed_;
+  Array<T> piece_sums_;
 };
 
 }  // namespace weft::detail

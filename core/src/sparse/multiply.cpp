@@ -1,128 +1,112 @@
-// Checks a product with a sparse matrix, and finds who does it: the plugin, or the generic kernels.
+// Checks a product with a sparse matrix, and chooses who does it.
 
 #include "sparse/fused_product.hpp"
-#include "sparse/generic_product.hpp"
 #include "sparse/product_plan.hpp"
 #include "sparse/transposition.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// A product with a stored matrix, which is transposed or conjugated or both.
+// A copy costs several products, so values that are used once or twice never get one.
+constexpr std::int64_t products_before_a_copy = 2;
+
+// A call into a vendor's library cuts a solver's graph, and takes the host about 10 microseconds.
+// A card reads fewer entries than this in a few times that, so the library cannot win it back.
+constexpr std::int64_t entries_worth_cutting_a_graph = std::int64_t{1} << 22;
+
+/// Counts one more product. This rule serves Weft's own slices and every plugin.
 template <class T, class Index>
-struct StoredProduct {
-  using Plan = ProductPlan<T, Index>;
+ValueUse count_use(ProductPlan<T, Index>& plan) {
+  auto& workspace = plan.workspace;
+  const std::uint64_t version = plan.version();
+  if (version != workspace.counted_version) workspace.products = 0;
+  workspace.counted_version = version;
+  ++workspace.products;
+  const bool is_reused = plan.expects_many || workspace.products > products_before_a_copy;
+  return {version, version != 0 && is_reused};
+}
 
-  StoredProduct(T factor, const Csr<T, Index>& matrix, bool by_columns, T kept,
-                const MultiplyOptions& options)
-      : alpha(factor),
-        stored(&matrix),
-        beta(kept),
-        transposed(by_columns == (options.operation == Operation::plain)),
-        conjugate(is_complex<T> && options.operation == Operation::conjugate_transpose),
-        generic(options.generic) {}
+template <class T, class Index>
+bool is_offered_to_plugin(const CsrProduct<T, Index>& product, bool is_in_a_solver) {
+  if (product.pattern.nnz() == 0) return false;
+  if (product.conjugate && !product.transposed) return false;  // The ABI has no such operation.
+  if (const std::optional<bool> wanted = plugin_products_setting()) return *wanted;
+  const bool may_cut_a_graph = is_in_a_solver && !product.place.weft_state()->device.is_native();
+  return !may_cut_a_graph || product.pattern.nnz() >= entries_worth_cutting_a_graph;
+}
 
-  /// `by_plan` takes a product, its stream and its workspace, and may decline. `by_kernels` takes a
-  /// GenericProduct.
-  template <class ByPlan, class ByKernels>
-  void run(Place place, View<const T> x, View<T> y, ByPlan by_plan, ByKernels by_kernels) const {
-    Plan& plan = *stored->weft_plan();
-    const Pattern<Index>& pattern = *plan.pattern;
-    StreamState& stream =
-        use_together(place, {plan.values.get(), pattern.offsets.weft_address().allocation,
-                             pattern.columns.weft_address().allocation, x.weft_address().allocation,
-                             y.weft_address().allocation});
-    place = Place(stream);
-    plan.with_workspace(stream, [&](typename Plan::Workspace& workspace) {
-      if (pattern.nnz() > 0 && by_plan(*this, stream, workspace)) return;
-      if (!transposed) return by_kernels(by_own_kernels(place, workspace));
-      StoredProduct on_copy = *this;
-      on_copy.stored = &current_transpose(place, plan, workspace);
-      on_copy.transposed = false;
-      on_copy.run(place, x, y, by_plan, by_kernels);
-    });
+template <class T, class Index>
+const Csr<T, Index>& current_transpose(ProductPlan<T, Index>& plan,
+                                       const CsrProduct<T, Index>& product, std::uint64_t version) {
+  auto& workspace = plan.workspace;
+  if (version != 0 && version == workspace.transpose_version) return workspace.transpose;
+  const Transposition<Index>& transposition = transposition_of(product.place, product.pattern);
+  if (workspace.transpose.weft_plan() == nullptr) {
+    workspace.transpose = with_pattern<T>(product.place, transposition.pattern);
+    workspace.transpose.weft_plan()->expects_many = plan.expects_many;
   }
+  transpose_values(product.place, transposition, product.values, false,
+                   workspace.transpose.values());
+  workspace.transpose_version = version;
+  return workspace.transpose;
+}
 
-  GenericProduct<T, Index> by_own_kernels(Place place, typename Plan::Workspace& workspace) const {
-    return {place,     alpha, *stored->weft_plan()->pattern, stored->values(),
-            conjugate, beta,  workspace.piece_sums};
-  }
-
-  /// Whether it ran the task too.
-  bool vector(Place place, View<const T> x, View<T> y, const RowTask* then) const {
-    bool fused = false;
-    const auto by_plan = [&](const StoredProduct& product, StreamState& stream,
-                             typename Plan::Workspace& workspace) {
-      if (product.by_slices(Place(stream), workspace, x, y)) return true;
-      if (generic) return false;
-      fused = then != nullptr && product.ask(stream, workspace.plugin, x, y, then);
-      return fused || product.ask(stream, workspace.plugin, x, y, nullptr);
-    };
-    run(place, x, y, by_plan, [&](const auto& product) { product.vector(x, y); });
-    return fused;
-  }
-
-  bool by_slices(Place place, typename Plan::Workspace& workspace, View<const T> x,
-                 View<T> y) const {
-    if constexpr (std::is_same_v<Index, std::int32_t>) {
-      return !transposed && !conjugate &&
-             workspace.sliced.multiply(by_own_kernels(place, workspace),
-                                       stored->weft_plan()->version(),
-                                       stored->weft_plan()->expects_many, x, y);
-    } else {
-      return false;
-    }
-  }
-
-  const Csr<T, Index>& current_transpose(Place place, const Plan& plan,
-                                         typename Plan::Workspace& workspace) const {
-    const std::uint64_t version = plan.version();
-    if (version == 0 || version != workspace.transpose_version) {
-      const Transposition<Index>& transposition = transposition_of(place, *plan.pattern);
-      if (workspace.transpose.weft_plan() == nullptr) {
-        workspace.transpose = with_pattern<T>(place, transposition.pattern);
-      }
-      transpose_values(place, transposition, stored->values(), false, workspace.transpose.values());
-      workspace.transpose_version = version;
-    }
-    return workspace.transpose;
-  }
-
-  bool ask(StreamState& stream, PluginProduct& plugin, View<const T> x, View<T> y,
-           const RowTask* then) const {
-    if (conjugate && !transposed) return false;
-    y.weft_address().allocation->mark_written();
-    const weft_csr matrix{.size = sizeof(weft_csr),
-                          .value_type = abi_value_type<T>,
-                          .index_bytes = sizeof(Index),
-                          .rows = stored->rows(),
-                          .cols = stored->cols(),
-                          .entries = stored->nnz(),
-                          .row_offsets = to_abi(stored->row_offsets().weft_address()),
-                          .columns = to_abi(stored->columns().weft_address()),
-                          .values = to_abi(stored->values().weft_address())};
-    const weft_spmv product{
-        .size = sizeof(weft_spmv),
-        .operation = conjugate    ? WEFT_CONJUGATE_TRANSPOSE
-                     : transposed ? WEFT_TRANSPOSE
-                                  : WEFT_PLAIN,
-        .values_version = stored->weft_plan()->version(),
-        .alpha = &alpha,
-        .beta = &beta,
-        .x = to_abi(x.weft_address()),
-        .y = to_abi(y.weft_address()),
-        .hints = stored->weft_plan()->expects_many ? std::uint64_t{WEFT_MANY_PRODUCTS} : 0};
-    return then != nullptr ? plugin.multiply_and_run(stream, matrix, product, *then)
-                           : plugin.multiply(stream, matrix, product);
-  }
-
-  T alpha;
-  const Csr<T, Index>* stored;
-  T beta;
+/// How a stored matrix is to be taken, and by whom.
+struct ProductRequest {
   bool transposed;
   bool conjugate;
   bool generic;
+  const RowTask* then;
 };
+
+template <class T>
+ProductRequest request_for(bool by_columns, const MultiplyOptions& options, const RowTask* then) {
+  return {.transposed = by_columns == (options.operation == Operation::plain),
+          .conjugate = is_complex<T> && options.operation == Operation::conjugate_transpose,
+          .generic = options.generic,
+          .then = then};
+}
+
+/// The first of the four ways that takes the product does it. Returns whether that ran the task
+/// too.
+template <class T, class Index>
+bool choose_and_multiply(Place place, T alpha, const Csr<T, Index>& matrix, DenseView<const T> x,
+                         T beta, DenseView<T> y, ProductRequest request) {
+  if (y.rows() == 0 || y.cols() == 0) return false;
+  ProductPlan<T, Index>& plan = *matrix.weft_plan();
+  const Pattern<Index>& pattern = *plan.pattern;
+  StreamState& stream = use_together(
+      place, {plan.values.get(), pattern.offsets.weft_address().allocation,
+              pattern.columns.weft_address().allocation, x.values().weft_address().allocation,
+              y.values().weft_address().allocation});
+  const auto lock = plan.lock_workspace(stream);
+  auto& workspace = plan.workspace;
+  const CsrProduct<T, Index> product{
+      Place(stream), alpha, pattern, matrix.values(), request.transposed, request.conjugate, x,
+      beta,          y};
+  const ValueUse use = count_use(plan);
+
+  // 1. On a GPU, Weft's slices outrun the vendors' libraries wherever they suit the pattern.
+  if (workspace.sliced.multiply(product, use, workspace.generic)) return false;
+
+  // 2. The plugin's own code.
+  if (!request.generic && is_offered_to_plugin(product, plan.expects_many)) {
+    if (request.then != nullptr && workspace.plugin.multiply(product, use, request.then))
+      return true;
+    if (workspace.plugin.multiply(product, use, nullptr)) return false;
+  }
+
+  // 3. A transposed product starts over as a plain one, on a transposed copy.
+  if (request.transposed) {
+    request.transposed = false;
+    const Csr<T, Index>& transpose = current_transpose(plan, product, use.version);
+    return choose_and_multiply(product.place, alpha, transpose, x, beta, y, request);
+  }
+
+  // 4. The generic kernels take anything.
+  workspace.generic.multiply(product);
+  return false;
+}
 
 template <class T, class Index>
 ProductShape shape_of(const Csr<T, Index>& stored, bool by_columns, Operation operation) {
@@ -135,13 +119,8 @@ ProductShape shape_of(const Csr<T, Index>& stored, bool by_columns, Operation op
 template <class T, class Index>
 bool multiply_and_run(T alpha, const Csr<T, Index>& matrix, Operation operation,
                       DenseView<const T> x, T beta, DenseView<T> y, const RowTask* then) {
-  if (y.rows() == 0) return false;
-  const StoredProduct<T, Index> product(alpha, matrix, false, beta, {operation});
-  bool fused = false;
-  for (std::int64_t j = 0; j < x.cols(); ++j) {
-    fused = product.vector({}, x.column(j), y.column(j), j + 1 == x.cols() ? then : nullptr);
-  }
-  return fused;
+  return choose_and_multiply(Place(), alpha, matrix, x, beta, y,
+                             request_for<T>(false, {operation}, then));
 }
 
 template <class T, class Index>
@@ -154,20 +133,8 @@ void multiply_sparse(Place place, T alpha, const Csr<T, Index>& stored, bool by_
                      DenseView<const T> x, T beta, DenseView<T> y, const MultiplyOptions& options) {
   shape_of(stored, by_columns, options.operation).require_operands(x, y);
   require_own_result(stored.values(), x.values(), y.values());
-  if (y.rows() == 0 || y.cols() == 0) return;
-  // On a CPU the plugin's vector code outruns a kernel that reads the matrix less often.
-  if (x.cols() == 1 ||
-      (!options.generic && place_of(place, stored).weft_state()->device.is_native())) {
-    for (std::int64_t j = 0; j < x.cols(); ++j) {
-      StoredProduct<T, Index>(alpha, stored, by_columns, beta, options)
-          .vector(place, x.column(j), y.column(j), nullptr);
-    }
-    return;
-  }
-  StoredProduct<T, Index>(alpha, stored, by_columns, beta, options)
-      .run(
-          place, x.values(), y.values(), [](auto&&... /*unasked*/) { return false; },
-          [&](const auto& product) { product.dense(x, y); });
+  choose_and_multiply(place, alpha, stored, x, beta, y,
+                      request_for<T>(by_columns, options, nullptr));
 }
 
 #define INSTANTIATE(T, Index)                                                                \

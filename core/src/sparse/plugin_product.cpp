@@ -1,5 +1,6 @@
 #include "sparse/plugin_product.hpp"
 
+#include <array>
 #include <cstring>
 
 #include "runtime/counters.hpp"
@@ -10,25 +11,41 @@
 namespace weft::detail {
 namespace {
 
-bool plugin_products_wanted() {
-  return made_once([] {
+// One column goes to the entries for a vector.
+bool call_plugin(StreamState& stream, weft_spmv_plan* plan, const weft_spmm& product,
+                 const RowTask* then) {
+  if (product.columns > 1) {
+    if (then == nullptr) return stream.context.spmm(stream.handle, plan, product, nullptr, 1);
+    return stream.context.spmm(stream.handle, plan, product, &then->task, then->unit_rows);
+  }
+  const weft_spmv vector{.size = sizeof(weft_spmv),
+                         .operation = product.operation,
+                         .values_version = product.values_version,
+                         .alpha = product.alpha,
+                         .beta = product.beta,
+                         .x = product.x,
+                         .y = product.y,
+                         .hints = product.hints};
+  if (then == nullptr) return stream.context.spmv(stream.handle, plan, vector);
+  return stream.context.spmv_and_run(stream.handle, plan, vector, then->task, then->unit_rows);
+}
+
+const char* product_label(bool is_block, bool has_task) {
+  if (is_block) return has_task ? "plugin SpMM with a solver's step" : "plugin SpMM";
+  return has_task ? "plugin SpMV with a solver's step" : "plugin SpMV";
+}
+
+}  // namespace
+
+std::optional<bool> plugin_products_setting() {
+  return made_once([]() -> std::optional<bool> {
     const std::string value = normalised(setting("WEFT_SPARSE"));
-    if (value.empty() || value == "plugin" || value == "generic") return value != "generic";
+    if (value.empty()) return {};
+    if (value == "plugin" || value == "generic") return value == "plugin";
     throw Error(ErrorCode::invalid_argument,
                 "WEFT_SPARSE is '" + value + "', but takes plugin or generic");
   });
 }
-
-bool counted(Profiled& profiled, bool accepted) {
-  if (accepted) {
-    count(&Counters::plugin_products);
-  } else {
-    profiled.discard();
-  }
-  return accepted;
-}
-
-}  // namespace
 
 PluginProduct::~PluginProduct() {
   if (plan_ == nullptr) return;
@@ -36,42 +53,38 @@ PluginProduct::~PluginProduct() {
   stream.context.destroy_spmv_plan(stream.handle, plan_);
 }
 
-bool PluginProduct::has_plan(StreamState& stream, const weft_csr& matrix) {
-  if (!plugin_products_wanted()) return false;
+bool PluginProduct::offer(StreamState& stream, const weft_csr& matrix, const weft_spmm& product,
+                          std::size_t value_bytes, const RowTask* then) {
   if (last_stream_ == nullptr) plan_ = stream.context.create_spmv_plan(stream.handle, matrix);
   if (last_stream_.get() != &stream) last_stream_ = stream.shared_from_this();
-  return plan_ != nullptr;
-}
+  if (plan_ == nullptr) return false;
+  if (Recording::of(stream) == nullptr) return call(stream, product, then);
 
-bool PluginProduct::multiply(StreamState& stream, const weft_csr& matrix,
-                             const weft_spmv& product) {
-  if (!has_plan(stream, matrix)) return false;
-  if (Recording::of(stream) == nullptr) {
-    Profiled profiled(stream, "plugin SpMV");
-    return counted(profiled, stream.context.spmv(stream.handle, plan_, product));
-  }
+  // A recorded call outlives the caller's scalars. Only a CPU has tasks, and it records nothing.
   const auto copy_of = [&](const void* scalar) {
-    constexpr std::array<std::size_t, 4> bytes_by_type = {4, 8, 8, 16};
     std::array<double, 2> kept{};
-    std::memcpy(kept.data(), scalar, bytes_by_type[matrix.value_type]);
+    std::memcpy(kept.data(), scalar, value_bytes);
     return kept;
   };
   return Recording::call_if_accepted(
-      stream, [this, &stream, matrix, product, alpha = copy_of(product.alpha),
-               beta = copy_of(product.beta)] {
-        weft_spmv again = product;
+      stream,
+      [this, &stream, product, alpha = copy_of(product.alpha), beta = copy_of(product.beta)] {
+        weft_spmm again = product;
         again.alpha = &alpha;
         again.beta = &beta;
-        return multiply(stream, matrix, again);
+        return call(stream, again, nullptr);
       });
 }
 
-bool PluginProduct::multiply_and_run(StreamState& stream, const weft_csr& matrix,
-                                     const weft_spmv& product, const RowTask& then) {
-  if (!has_plan(stream, matrix)) return false;
-  Profiled profiled(stream, "plugin SpMV with a solver's step");
-  return counted(profiled, stream.context.spmv_and_run(stream.handle, plan_, product, then.task,
-                                                       then.unit_rows));
+bool PluginProduct::call(StreamState& stream, const weft_spmm& product, const RowTask* then) {
+  Profiled profiled(stream, product_label(product.columns > 1, then != nullptr));
+  const bool accepted = call_plugin(stream, plan_, product, then);
+  if (accepted) {
+    count(&Counters::plugin_products);
+  } else {
+    profiled.discard();
+  }
+  return accepted;
 }
 
 }  // namespace weft::detail

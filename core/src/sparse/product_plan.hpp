@@ -11,8 +11,10 @@ template <class T, class Index>
 struct ProductPlan {
   struct Workspace {
     PluginProduct plugin;
-    SlicedProduct<T> sliced;
-    Array<T> piece_sums;
+    SlicedProduct<T, Index> sliced;
+    GenericProduct<T, Index> generic;
+    std::uint64_t counted_version = 0;
+    std::int64_t products = 0;  ///< With the values of that version.
     /// Transposed products run on a copy, so that no two work items add to one element.
     Csr<T, Index> transpose;
     std::uint64_t transpose_version = 0;
@@ -28,15 +30,14 @@ struct ProductPlan {
   }
 
   /// The workspace serves one product at a time, on the host and on the device.
-  template <class Work>
-  void with_workspace(StreamState& stream, Work work) {
+  [[nodiscard]] std::unique_lock<WorkMutex> lock_workspace(StreamState& stream) {
     recover_from_fork();
-    const std::lock_guard lock(mutex);
+    std::unique_lock lock(mutex);
     if (last_stream.get() != &stream) {
       if (last_stream != nullptr) stream.follow(*last_stream);
       last_stream = stream.shared_from_this();
     }
-    work(workspace);
+    return lock;
   }
 
   /// What a thread of the parent was changing cannot be trusted, even to be destroyed.

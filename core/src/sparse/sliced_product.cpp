@@ -1,13 +1,15 @@
 #include "sparse/sliced_product.hpp"
 
+#include <array>
+
 #include "parallel/spans.hpp"
 #include "sparse/slices.hpp"
 
 namespace weft::detail {
 namespace {
 
-// A copy costs several products, so values that are used once or twice never get one.
-constexpr std::int64_t products_before_a_copy = 2;
+// A work item keeps a sum for each of so many columns in registers.
+constexpr int diagonal_columns = 8;
 
 /// Where a row is in a step, counted over all slices.
 constexpr auto sliced_place(auto row, auto step) {
@@ -46,76 +48,129 @@ constexpr auto arrange_by_offset = [](auto row, auto pattern, auto values, auto 
 };
 
 // Padding is a zero times some element of x. That adds nothing, or else makes a NaN, and then the
-// row is done again without it.
+// row is done again without it. `x(i)` is element i of the column.
 constexpr auto without_padding(auto sum, auto row, auto pattern, auto values, auto x) {
   when(isnan(real(sum)) | isnan(imag(sum)), [&] {
     sum = 0;
-    for (auto k : pattern.row(row)) sum += values[k] * x[pattern.columns()[k]];
+    for (auto k : pattern.row(row)) sum += values[k] * x(pattern.columns()[k]);
   });
   return sum;
 }
 
-constexpr auto product_by_diagonal = [](auto row, auto pattern, auto values, auto diagonals,
-                                        auto sliced, auto x, auto alpha, auto beta, auto y) {
+/// Sums a row with `width` columns from `first_column` on, for one load of each value. Neighbouring
+/// rows read neighbouring elements of X, so it needs no packing.
+template <int width>
+constexpr void sum_diagonals(auto row, auto first_column, auto pattern, auto values, auto diagonals,
+                             auto sliced, auto x, auto alpha, auto beta, auto y, auto y_stride) {
   const auto first = sliced_place(row, (row >> slice_shift) * diagonals.size());
-  const auto last_column = cast<std::uint32_t>(pattern.cols() - 1);
-  auto sum = decltype(alpha)();
+  const auto last_row = cast<std::uint32_t>(pattern.cols() - 1);
+  // Beyond the last column it reads that again, which costs less than a branch for each load.
+  const auto column = [&](int j) {
+    return j == 0 ? var(first_column) : weft::min(first_column + j, x.cols() - 1);
+  };
+  std::array<decltype(alpha), width> sums{};
   for (auto step : range(0, cast<std::int32_t>(diagonals.size()))) {
-    // One before the first column wraps around, and so is held back too.
-    const auto column = cast<std::uint32_t>(row) + cast<std::uint32_t>(diagonals[step]);
-    sum += sliced[first + step * slice_rows] * x[weft::min(column, last_column)];
+    const auto value = sliced[first + step * slice_rows];
+    // One before the first row of X wraps around, and so is held back too.
+    const auto i =
+        weft::min(cast<std::uint32_t>(row) + cast<std::uint32_t>(diagonals[step]), last_row);
+    for (int j = 0; j < width; ++j) sums[j] += value * x(i, column(j));
   }
-  store_product(y, row, alpha * without_padding(sum, row, pattern, values, x), beta);
+  for (int j = 0; j < width; ++j) {
+    when(first_column + j < x.cols(), [&] {
+      const auto sum =
+          without_padding(sums[j], row, pattern, values, [&](auto i) { return x(i, column(j)); });
+      store_product(y, column(j) * y_stride + row, alpha * sum, beta);
+    });
+  }
+}
+
+constexpr auto product_by_diagonal = [](auto row, auto pattern, auto values, auto diagonals,
+                                        auto sliced, auto x, auto alpha, auto beta, auto y,
+                                        auto y_stride) {
+  sum_diagonals<1>(row, var(row, std::int64_t{0}), pattern, values, diagonals, sliced, x, alpha,
+                   beta, y, y_stride);
 };
 
-constexpr auto product_by_offset = [](auto row, auto pattern, auto values, auto first_steps,
+// Further columns find the values in the cache.
+constexpr auto block_by_diagonal = [](auto row, auto pattern, auto values, auto diagonals,
+                                      auto sliced, auto x, auto alpha, auto beta, auto y,
+                                      auto y_stride) {
+  for (auto first_column : range(0, x.cols(), diagonal_columns)) {
+    sum_diagonals<diagonal_columns>(row, first_column, pattern, values, diagonals, sliced, x, alpha,
+                                    beta, y, y_stride);
+  }
+};
+
+constexpr auto product_by_offset = [](auto item, auto pattern, auto values, auto first_steps,
                                       auto lowest_columns, auto sliced, auto pairs, auto x,
-                                      auto alpha, auto beta, auto y) {
+                                      auto alpha, auto beta, auto y, auto y_stride) {
+  const auto row = packed_row(x, item);
+  const auto j = packed_column(x, item);
+  const auto element = [&](auto i) { return packed_element(x, i, j); };
   const auto slice = row >> slice_shift;
   const auto lowest = cast<std::uint32_t>(lowest_columns[slice]);
   auto sum = decltype(alpha)();
   for (auto double_step : range(first_steps[slice] >> 1, first_steps[slice + 1] >> 1)) {
     const auto pair = pairs[sliced_place(row, double_step)];
     const auto place = sliced_place(row, 2 * double_step);
-    sum += sliced[place] * x[lowest + (pair & 0xffffU)];
-    sum += sliced[place + slice_rows] * x[lowest + (pair >> 16)];
+    sum += sliced[place] * element(lowest + (pair & 0xffffU));
+    sum += sliced[place + slice_rows] * element(lowest + (pair >> 16));
   }
-  store_product(y, row, alpha * without_padding(sum, row, pattern, values, x), beta);
+  when(j < x.count, [&] {
+    store_product(y, j * y_stride + row,
+                  alpha * without_padding(sum, row, pattern, values, element), beta);
+  });
 };
 
 }  // namespace
 
-template <class T>
-bool SlicedProduct<T>::multiply(const GenericProduct<T, std::int32_t>& product,
-                                std::uint64_t version, bool expects_many, View<const T> x,
-                                View<T> y) {
-  const auto& [place, alpha, pattern, values, conjugate, beta, piece_sums] = product;
-  if (version == 0 || !works_in_tiles(place.weft_state()->device)) return false;
-  const Slices* slices = slices_of(place, pattern, sizeof(T));
+template <class T, class Index>
+bool SlicedProduct<T, Index>::multiply(const CsrProduct<T, Index>& product, ValueUse use,
+                                       GenericProduct<T, Index>& generic) {
+  const Place place = product.place;
+  if (product.transposed || product.conjugate || product.pattern.nnz() == 0) return false;
+  if (use.version == 0 || !works_in_tiles(place.weft_state()->device)) return false;
+  const Slices* slices = slices_of(place, product.pattern, sizeof(T));
   if (slices == nullptr) return false;
 
-  if (std::exchange(version_, version) != version) {
-    products_ = 0;
-    is_copied_ = false;
+  if (use.is_worth_a_copy && use.version != tried_version_) {
+    is_copied_ = copy_values(product, *slices);
+    tried_version_ = use.version;
   }
-  if (expects_many) products_ = std::max(products_, products_before_a_copy);
-  if (products_++ == products_before_a_copy) is_copied_ = copy_values(product, *slices);
-  if (!is_copied_) {
-    product.vector_by_rows(x, y);
+  if (!is_copied_ || use.version != tried_version_) {
+    generic.multiply_in_order(product);
   } else if (slices->by_diagonal()) {
-    parallel_for(place, y.size(), product_by_diagonal, pattern, values, slices->diagonals,
-                 read_only(values_), x, alpha, beta, y);
+    multiply_by_diagonal(product, *slices);
   } else {
-    parallel_for(place, y.size(), product_by_offset, pattern, values, slices->first_steps,
-                 slices->lowest_columns, read_only(values_), read_only(offset_pairs_), x, alpha,
-                 beta, y);
+    generic.for_packed_parts(product, [&](const auto& part, const auto& x) {
+      parallel_for(place, part.y.rows() << x.shift, product_by_offset, part.pattern, part.values,
+                   slices->first_steps, slices->lowest_columns, read_only(values_),
+                   read_only(offset_pairs_), x, part.alpha, part.beta, part.y.values(),
+                   part.y.leading_dimension());
+    });
   }
   return true;
 }
 
-template <class T>
-bool SlicedProduct<T>::copy_values(const GenericProduct<T, std::int32_t>& product,
-                                   const Slices& slices) {
+template <class T, class Index>
+void SlicedProduct<T, Index>::multiply_by_diagonal(const CsrProduct<T, Index>& product,
+                                                   const Slices& slices) const {
+  const auto run = [&](auto kernel) {
+    parallel_for(product.place, product.y.rows(), kernel, product.pattern, product.values,
+                 slices.diagonals, read_only(values_), product.x, product.alpha, product.beta,
+                 product.y.values(), product.y.leading_dimension());
+  };
+  if (product.x.cols() == 1) {
+    run(product_by_diagonal);
+  } else {
+    run(block_by_diagonal);
+  }
+}
+
+template <class T, class Index>
+bool SlicedProduct<T, Index>::copy_values(const CsrProduct<T, Index>& product,
+                                          const Slices& slices) {
   const Place place = product.place;
   if (values_.empty()) {
     try {
@@ -139,8 +194,8 @@ bool SlicedProduct<T>::copy_values(const GenericProduct<T, std::int32_t>& produc
   return true;
 }
 
-#define INSTANTIATE(T) template class SlicedProduct<T>;
-WEFT_EACH_VALUE(INSTANTIATE)
+#define INSTANTIATE(T, Index) template class SlicedProduct<T, Index>;
+WEFT_EACH_MATRIX(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace weft::detail

@@ -4,22 +4,22 @@
 
 namespace weft::detail {
 
-/// On a GPU, the products of a matrix whose pattern suits slices. Once the same values keep coming
-/// back, it multiplies from a sliced copy. It sums a row in one order with and without that.
-template <class T>
+/// On a GPU, the products of a matrix whose pattern suits slices. Once its values are worth a copy,
+/// it multiplies from a sliced one. It sums a row in one order with and without that.
+template <class T, class Index>
 class SlicedProduct {
  public:
-  /// Declines other devices and patterns, and values that may change unannounced.
-  bool multiply(const GenericProduct<T, std::int32_t>& product, std::uint64_t version,
-                bool expects_many, View<const T> x, View<T> y);
+  /// Declines other devices, patterns and operations, and values that may change unannounced.
+  bool multiply(const CsrProduct<T, Index>& product, ValueUse use,
+                GenericProduct<T, Index>& generic);
 
  private:
-  bool copy_values(const GenericProduct<T, std::int32_t>& product, const Slices& slices);
+  bool copy_values(const CsrProduct<T, Index>& product, const Slices& slices);
+  void multiply_by_diagonal(const CsrProduct<T, Index>& product, const Slices& slices) const;
 
   Array<T> values_;
   Array<std::uint32_t> offset_pairs_;  ///< Those of two steps, for one load.
-  std::uint64_t version_ = 0;
-  std::int64_t products_ = 0;
+  std::uint64_t tried_version_ = 0;
   bool is_copied_ = false;
 };
 

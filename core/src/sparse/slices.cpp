@@ -32,8 +32,8 @@ constexpr auto survey_slice = [](auto slice, auto pattern, auto steps, auto lowe
     const auto last = pattern.row_offsets()[row + 1];
     survey.longest = weft::max(survey.longest, cast<std::int64_t>(last - first) << 32 | row);
     when(first < last, [&] {
-      lowest = weft::min(lowest, pattern.columns()[first]);
-      highest = weft::max(highest, pattern.columns()[last - 1]);
+      lowest = weft::min(lowest, cast<std::int32_t>(pattern.columns()[first]));
+      highest = weft::max(highest, cast<std::int32_t>(pattern.columns()[last - 1]));
     });
   }
   steps[slice] = survey.steps = ((survey.longest >> 32) + 1) & -2;
@@ -55,18 +55,22 @@ constexpr auto leaves_diagonals = [](auto row, auto pattern, auto diagonals) {
   return cast<int>(k < last);
 };
 
-bool is_affordable(const Pattern<std::int32_t>& pattern, const Slices& slices, int value_bytes) {
+// Against CSR with 32-bit indices, so that a matrix gets the same slices with either kind.
+template <class Index>
+bool is_affordable(const Pattern<Index>& pattern, const Slices& slices, int value_bytes) {
   return slices.values * (value_bytes + (slices.by_diagonal() ? 0 : 2)) +
              8 * slices.first_steps.size() <=
          pattern.nnz() * (value_bytes + 4) + 4 * pattern.rows;
 }
 
 // Matrices of any type may share the pattern, and with it this choice.
-Slices choose_slices(Place place, const Pattern<std::int32_t>& pattern) {
+template <class Index>
+Slices choose_slices(Place place, const Pattern<Index>& pattern) {
   const std::int64_t rows = pattern.rows;
   if (rows < least_rows_for_a_unit * place.weft_state()->device.info.compute_units) {
     return {};
   }
+  if (std::max(rows, pattern.cols) > INT32_MAX) return {};
   const std::int64_t count = divide_up(rows, slice_rows);
   auto steps = uninitialized<std::int32_t>(place, count + 1);
   auto lowest = uninitialized<std::int32_t>(place, count);
@@ -85,17 +89,24 @@ Slices choose_slices(Place place, const Pattern<std::int32_t>& pattern) {
     }
   }
   slices = {survey.steps * slice_rows, {}, std::move(steps), std::move(lowest)};
-  if (survey.span > UINT16_MAX || !is_affordable(pattern, slices, sizeof(float))) return {};
+  if (survey.span > UINT16_MAX || survey.steps > INT32_MAX ||
+      !is_affordable(pattern, slices, sizeof(float)))
+    return {};
   counts_to_offsets(place, slices.first_steps.view());
   return slices;
 }
 
 }  // namespace
 
-const Slices* slices_of(Place place, const Pattern<std::int32_t>& pattern, int value_bytes) {
-  const Slices& slices = pattern.cache->get(&PatternCache<std::int32_t>::slices,
+template <class Index>
+const Slices* slices_of(Place place, const Pattern<Index>& pattern, int value_bytes) {
+  const Slices& slices = pattern.cache->get(&PatternCache<Index>::slices,
                                             [&] { return choose_slices(place, pattern); });
   return slices.values > 0 && is_affordable(pattern, slices, value_bytes) ? &slices : nullptr;
 }
+
+#define INSTANTIATE(Index) template const Slices* slices_of(Place, const Pattern<Index>&, int);
+WEFT_EACH_INDEX(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace weft::detail

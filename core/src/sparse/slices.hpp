@@ -25,6 +25,7 @@ struct Slices {
 
 /// Null where they would take more memory than the matrix, or leave the device idle. They are
 /// chosen at the first call, which waits, and then kept with the pattern.
-const Slices* slices_of(Place place, const Pattern<std::int32_t>& pattern, int value_bytes);
+template <class Index>
+const Slices* slices_of(Place place, const Pattern<Index>& pattern, int value_bytes);
 
 }  // namespace weft::detail

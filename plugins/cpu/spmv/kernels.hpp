@@ -1,6 +1,6 @@
 #pragma once
 
-// The loops of a product, compiled for each instruction set.
+// The loops of a product with one vector, compiled for each instruction set.
 //
 // Within one set, a row is summed in the same order from slices, from panels and from CSR, so a
 // product does not change when its plan does, nor with the number of threads.
@@ -8,13 +8,23 @@
 #include <complex>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "spmv/panels.hpp"
 #include "spmv/sliced_pattern.hpp"
 
 namespace weft::cpu {
 
-using ComplexDouble = std::complex<double>;
+template <class T>
+using RealOf = decltype(std::real(T()));
+
+template <class T>
+inline constexpr bool is_real = std::is_same_v<T, RealOf<T>>;
+
+/// `each` is a macro that takes a value type.
+#define WEFT_CPU_EACH_REAL(each) each(float) each(double)
+#define WEFT_CPU_EACH_VALUE(each) \
+  WEFT_CPU_EACH_REAL(each) each(std::complex<float>) each(std::complex<double>)
 
 enum class InstructionSet { baseline, avx2 };
 

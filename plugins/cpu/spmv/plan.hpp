@@ -8,10 +8,11 @@
 struct weft_spmv_plan {
   virtual ~weft_spmv_plan() = default;
 
-  /// Takes only the operation WEFT_PLAIN. A task is run as by `spmv_and_run`.
-  virtual void multiply(const weft_spmv& product, const weft_task* task,
+  /// These take only the operation WEFT_PLAIN. A task is run as by `spmv_and_run`.
+  virtual void multiply(const weft_spmm& product, const weft_task* task,
                         std::int64_t unit_rows) = 0;
-  void multiply(const weft_spmv& product) { multiply(product, nullptr, 1); }
+  void multiply(const weft_spmv& product, const weft_task* task = nullptr,
+                std::int64_t unit_rows = 1);
 };
 
 namespace weft::cpu {

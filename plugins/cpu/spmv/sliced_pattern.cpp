@@ -6,9 +6,6 @@
 namespace weft::cpu {
 namespace {
 
-// One thread takes a whole window, so windows of long rows have fewer of them.
-constexpr std::int64_t most_window_entries = 32768;
-
 // Spreads the rows of a layer over its lanes: element(entry) for every `run`th entry, then
 // `padding`.
 template <class T, class Element>
@@ -44,9 +41,7 @@ void arrange_diagonals(const CsrView<T, std::int32_t>& matrix, std::int32_t firs
 SlicedPattern::SlicedPattern(const CsrPattern<std::int32_t>& matrix)
     : slices_(matrix.rows / slice_height * sizeof(Slice)), order_(matrix.rows) {
   for (std::int64_t first = 0, rows = 1; rows > 0; first += rows) {
-    rows = std::min<std::int64_t>(window_rows, matrix.rows - first);
-    const std::int32_t* bounds = matrix.row_offsets + first;
-    while (rows > 1 && bounds[rows] - bounds[0] > most_window_entries) rows /= 2;
+    rows = rows_of_window(matrix, first);
     windows_.push_back({.first_row = static_cast<std::int32_t>(first),
                         .rows = static_cast<std::int16_t>(rows),
                         .work_before = matrix.work_before(first)});

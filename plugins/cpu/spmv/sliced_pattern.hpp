@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -35,6 +36,10 @@ class SlicedPattern {
   }
   [[nodiscard]] std::span<const Slice> slices(const Window& window) const {
     return {first_slice(window), first_slice(window) + window.slices};
+  }
+  [[nodiscard]] bool is_all_diagonals(const Window& window) const {
+    return window.slices * slice_height == window.rows &&
+           std::ranges::all_of(slices(window), &Slice::by_diagonal);
   }
   [[nodiscard]] const std::uint8_t* order(const Window& window) const {
     return order_.as<std::uint8_t>() + window.first_row;

@@ -10,6 +10,7 @@
 // In a matrix of blocks, neighbouring rows have the same columns. A lane then takes two or three of
 // them, each in a layer of its own, and loads x once for all.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -71,6 +72,17 @@ struct Window {
   std::int64_t work_before;
   Storage start;
 };
+
+/// The rows of the window that starts at `first_row`. One thread takes a whole window, so windows
+/// of long rows have fewer of them.
+template <class Index>
+std::int64_t rows_of_window(const CsrPattern<Index>& matrix, std::int64_t first_row) {
+  constexpr std::int64_t most_entries = 32768;
+  const Index* bounds = matrix.row_offsets + first_row;
+  std::int64_t rows = std::min<std::int64_t>(window_rows, matrix.rows - first_row);
+  while (rows > 1 && bounds[rows] - bounds[0] > most_entries) rows /= 2;
+  return rows;
+}
 
 /// The values of `column - row` that occur in consecutive rows, ascending.
 struct Diagonals {

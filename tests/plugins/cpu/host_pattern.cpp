@@ -96,4 +96,23 @@ HostPattern mixed(Random& random) {
   return pattern;
 }
 
+HostPattern far_apart(Random& random) {
+  HostPattern pattern = scattered(random, 50'000, 400'000, 0, 20, 400'000);
+  for (const int length : {256, 257, 1000, 0, 30'003}) {
+    const HostPattern one = scattered(random, 1, 400'000, length, length, 400'000);
+    pattern.add_row({one.columns.begin(), one.columns.end()});
+  }
+  return pattern;
+}
+
+std::vector<HostPattern> sliceable_patterns(Random& random) {
+  return {banded(random, 9001, 9001, {-95, -1, 0, 1, 95}, 0.9),
+          scattered(random, 3003, 3003, 0, 20, 400),
+          scattered(random, 3003, 70'000, 9, 20, 70'000),
+          in_blocks(scattered(random, 1001, 1001, 0, 9, 200), 3, 3),
+          in_blocks(scattered(random, 601, 40'000, 5, 9, 40'000), 5, 2),
+          scattered(random, 20'001, 140'000, 1, 9, 30'000),
+          far_apart(random)};
+}
+
 }  // namespace weft::test

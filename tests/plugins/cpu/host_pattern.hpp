@@ -34,4 +34,10 @@ HostPattern in_blocks(const HostPattern& nodes, int height, int width);
 /// Runs of rows of all those kinds, with empty and dense rows among them. At least one entry.
 HostPattern mixed(Random& random);
 
+/// Empty and long rows among short ones, over several panels.
+HostPattern far_apart(Random& random);
+
+/// One for each layout, padded, and large enough for several threads.
+std::vector<HostPattern> sliceable_patterns(Random& random);
+
 }  // namespace weft::test

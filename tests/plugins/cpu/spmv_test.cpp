@@ -13,11 +13,11 @@
 namespace weft::test {
 namespace {
 
-constexpr int products_to_a_copy = 3;
-
 template <class Problem>
-void repeat(weft_spmv_plan& plan, Problem& problem, std::uint64_t version, int times) {
-  for (; times > 0; --times) plan.multiply(problem.product(version));
+weft_spmv worth_a_copy(Problem& problem, std::uint64_t version) {
+  weft_spmv product = problem.product(version);
+  product.hints = WEFT_MANY_PRODUCTS;
+  return product;
 }
 
 // Whether a product is blind to an unannounced change of every value.
@@ -39,35 +39,14 @@ void check_products(Problem& problem) {
   for (const cpu::InstructionSet set : cpu::instruction_sets()) {
     CAPTURE(static_cast<int>(set));
     const auto plan = cpu::make_spmv_plan(problem.matrix(), set);
-    repeat(*plan, problem, 1, 1);
+    plan->multiply(problem.product(1));
     CHECK(problem.wrong_rows() == 0);
     const auto first = static_cast<const std::vector<decltype(problem.alpha)>&>(problem.y);
-    repeat(*plan, problem, 1, products_to_a_copy);
+    plan->multiply(worth_a_copy(problem, 1));
     CHECK(std::ranges::equal(problem.y, first, [](auto a, auto b) {
       return a == b || (std::isnan(a) && std::isnan(b));
     }));
   }
-}
-
-// Empty and long rows among short ones, over several panels.
-HostPattern far_apart(Random& random) {
-  HostPattern pattern = scattered(random, 50'000, 400'000, 0, 20, 400'000);
-  for (const int length : {256, 257, 1000, 0, 30'003}) {
-    const HostPattern one = scattered(random, 1, 400'000, length, length, 400'000);
-    pattern.add_row({one.columns.begin(), one.columns.end()});
-  }
-  return pattern;
-}
-
-// One for each layout, padded, and large enough for several threads.
-std::vector<HostPattern> sliceable_patterns(Random& random) {
-  return {banded(random, 9001, 9001, {-95, -1, 0, 1, 95}, 0.9),
-          scattered(random, 3003, 3003, 0, 20, 400),
-          scattered(random, 3003, 70'000, 9, 20, 70'000),
-          in_blocks(scattered(random, 1001, 1001, 0, 9, 200), 3, 3),
-          in_blocks(scattered(random, 601, 40'000, 5, 9, 40'000), 5, 2),
-          scattered(random, 20'001, 140'000, 1, 9, 30'000),
-          far_apart(random)};
 }
 
 }  // namespace
@@ -83,10 +62,10 @@ TEST_CASE("every row is rounded in the caller's direction, in each layout") {
   problem.beta = 0;
   const auto plan = cpu::make_spmv_plan(problem.matrix(), cpu::instruction_sets().back());
   // The exact product is 1 + 2^-51 + 2^-104.
-  for (int product = 0; product < 10 * products_to_a_copy; ++product) {
+  for (int product = 0; product < 30; ++product) {
     const bool is_upward = product % 2 == 1;
     std::fesetround(is_upward ? FE_UPWARD : FE_TONEAREST);
-    plan->multiply(problem.product(1));
+    plan->multiply(product < 10 ? problem.product(1) : worth_a_copy(problem, 1));
     std::fesetround(FE_TONEAREST);
     CHECK(std::ranges::count(problem.y, is_upward ? 1 + 0x3p-52 : 1 + 0x2p-52) == 200'000);
   }
@@ -146,8 +125,7 @@ TEST_CASE("a y that bypasses the cache is right, and so is one that is not align
   const cpu::Block memory((problem.old_y.size() + 1) * sizeof(double));
   weft_buffer buffer{memory.as<std::byte>()};
   for (const std::uint64_t offset : {0, 1}) {
-    weft_spmv product = problem.product(1);
-    product.hints = WEFT_MANY_PRODUCTS;
+    weft_spmv product = worth_a_copy(problem, 1);
     product.y = {&buffer, offset * sizeof(double)};
     plan->multiply(product);
     std::copy_n(memory.as<double>() + offset, problem.y.size(), problem.y.begin());
@@ -173,8 +151,10 @@ TEST_CASE("a task after a product runs each unit once, when its rows are done") 
     SpmvProblem<double> problem(pattern, random);
     const auto plan = cpu::make_spmv_plan(problem.matrix());
     // The first two come from CSR.
+    int products = 0;
     for (const std::int64_t unit_rows : {1, 700, 1, 7, 700, 5000, 1'000'000}) {
-      const weft_spmv product = problem.product(1);
+      ++products;
+      const weft_spmv product = products <= 2 ? problem.product(1) : worth_a_copy(problem, 1);
       const Copier copier{problem.y, unit_rows};
       const weft_task task{
           sizeof(weft_task), 0, add_rows, &copier, (pattern.rows() - 1) / unit_rows + 1, 1};
@@ -220,19 +200,17 @@ TEST_CASE_TEMPLATE("with beta 0, y is not read", T, float, double) {
   }
 }
 
-TEST_CASE_TEMPLATE("values are copied once they are reused, and again when they change", T, float,
-                   double) {
+TEST_CASE_TEMPLATE("values are copied when core asks, and again when they change", Problem,
+                   SpmvProblem<float>, SpmvProblem<double>, SpmvProblem<double, std::int64_t>) {
   Random random(9);
   for (const HostPattern& pattern : sliceable_patterns(random)) {
-    SpmvProblem<T> problem(pattern, random);
+    Problem problem(pattern, random);
     const auto plan = cpu::make_spmv_plan(problem.matrix());
     for (const std::uint64_t version : {5, 6, 0, 2}) {
-      for (T& value : problem.values) value += 1;
+      for (auto& value : problem.values) value += 1;
       CHECK_FALSE(uses_a_copy(*plan, problem, version));
-      for (int product = 0; product < products_to_a_copy; ++product) {
-        repeat(*plan, problem, version, 1);
-        CHECK(problem.wrong_rows() == 0);
-      }
+      plan->multiply(worth_a_copy(problem, version));
+      CHECK(problem.wrong_rows() == 0);
       CHECK(uses_a_copy(*plan, problem, version) == (version != 0));
     }
   }
@@ -244,10 +222,8 @@ TEST_CASE("the plugin multiplies from slices, and declines what it has no loop f
   SpmvProblem<double> problem(sliceable_patterns(random).front(), random);
   weft_spmv_plan* plan = context->create_spmv_plan(stream, problem.matrix());
   REQUIRE(plan != nullptr);
-  for (int product = 0; product < products_to_a_copy; ++product) {
-    CHECK(context->spmv(stream, plan, problem.product(1)));
-    CHECK(problem.wrong_rows() == 0);
-  }
+  CHECK(context->spmv(stream, plan, worth_a_copy(problem, 1)));
+  CHECK(problem.wrong_rows() == 0);
   CHECK_CONTAINS(take_log(), "entries is sliced");
 
   weft_spmv transposed = problem.product(1);
@@ -256,9 +232,9 @@ TEST_CASE("the plugin multiplies from slices, and declines what it has no loop f
   CHECK(std::ranges::equal(problem.y, problem.old_y));
   context->destroy_spmv_plan(stream, plan);
 
-  weft_csr complex = problem.matrix();
-  complex.value_type = WEFT_COMPLEX_FLOAT;
-  CHECK(context->create_spmv_plan(stream, complex) == nullptr);
+  weft_csr unknown = problem.matrix();
+  unknown.value_type = 99;
+  CHECK(context->create_spmv_plan(stream, unknown) == nullptr);
 }
 
 TEST_SUITE_END();
@@ -270,14 +246,14 @@ TEST_CASE("without memory for slices, products are still right") {
   Random random(11);
   SpmvProblem<double> problem(banded(random, 400'000, 400'000, {-9, -1, 0, 1, 9}, 1.0), random);
   const auto plan = cpu::make_spmv_plan(problem.matrix());
-  repeat(*plan, problem, 1, 1);
+  plan->multiply(problem.product(1));
 
   rlimit before{};
   REQUIRE(getrlimit(RLIMIT_AS, &before) == 0);
   const rlim_t used = std::stoull(read_file("/proc/self/statm")) * sysconf(_SC_PAGESIZE);
   const rlimit tight{used + (2 << 20), before.rlim_max};
   REQUIRE(setrlimit(RLIMIT_AS, &tight) == 0);
-  repeat(*plan, problem, 1, products_to_a_copy);
+  plan->multiply(worth_a_copy(problem, 1));
   REQUIRE(setrlimit(RLIMIT_AS, &before) == 0);
   CHECK(problem.wrong_rows() == 0);
   CHECK_FALSE(uses_a_copy(*plan, problem, 1));

@@ -182,7 +182,9 @@ typedef struct weft_csr {
 
 enum { WEFT_PLAIN = 0, WEFT_TRANSPOSE = 1, WEFT_CONJUGATE_TRANSPOSE = 2 };
 
-enum { WEFT_MANY_PRODUCTS = 1 /* Many more will follow with these values, as in a solver. */ };
+/* Core expects many more products with these values, so a copy of them in a faster layout would
+ * pay: they are a solver's, or keep coming back. */
+enum { WEFT_MANY_PRODUCTS = 1 };
 
 /* y = alpha op(A) x + beta y, where x and y do not overlap. With beta 0, y is never read. A NaN in
  * x reaches only the rows that store its column. */
@@ -198,6 +200,22 @@ typedef struct weft_spmv {
   weft_address y;
   uint64_t hints; /* A plugin may ignore any. */
 } weft_spmv;
+
+/* Y = alpha op(A) X + beta Y for column-major blocks, each of whose columns is as in weft_spmv.
+ * What lies between the columns is neither read nor written. */
+typedef struct weft_spmm {
+  uint32_t size;
+  uint32_t operation;
+  uint64_t values_version;
+  const void* alpha;
+  const void* beta;
+  weft_address x;
+  weft_address y;
+  uint64_t hints;
+  int64_t columns;             /* of X and of Y: 2 or more */
+  int64_t x_leading_dimension; /* in elements, and at least the rows of X */
+  int64_t y_leading_dimension;
+} weft_spmm;
 
 /* A column-major matrix with at least one element. Its buffer outlives all that is made from it. */
 typedef struct weft_dense {
@@ -357,6 +375,11 @@ typedef struct weft_plugin {
                               weft_graph** graph);
   void (*destroy_graph)(weft_context*, weft_stream*, weft_graph*);
   weft_status (*launch_graph)(weft_context*, weft_stream*, weft_graph*);
+
+  /* As `spmv`, for several columns. The task is null, except that a native device may get one as
+   * in `spmv_and_run`, whose units then use their rows of every column of Y. */
+  weft_status (*spmm)(weft_context*, weft_stream*, weft_spmv_plan*, const weft_spmm*,
+                      const weft_task*, int64_t unit_rows);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. It touches no driver. Null refuses this host. */

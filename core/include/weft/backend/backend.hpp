@@ -115,6 +115,12 @@ class Context {
   virtual weft_graph* create_graph(std::span<const weft_graph_node> /*nodes*/) { return nullptr; }
   virtual void destroy_graph(weft_stream* /*stream*/, weft_graph* /*graph*/) noexcept {}
   virtual void launch_graph(weft_stream* stream, weft_graph* graph);
+
+  // Optional: a product with several columns. The task may be null.
+  virtual bool spmm(weft_stream* /*stream*/, weft_spmv_plan* /*plan*/, const weft_spmm& /*product*/,
+                    const weft_task* /*task*/, std::int64_t /*unit_rows*/) {
+    return false;
+  }
 };
 
 /// One plugin. Its constructor touches no driver.

@@ -35,27 +35,20 @@ HWY_INLINE void multiply_row(const CsrView<T, Index>& matrix, const Product<T>& 
 }
 
 // Four real sums, none of which waits for another.
-template <class Index>
-HWY_INLINE void multiply_row(const CsrView<ComplexDouble, Index>& matrix,
-                             const Product<ComplexDouble>& product, std::int64_t row) {
-  std::array<double, 2> by_real{};
-  std::array<double, 2> by_imaginary{};
+template <class Real, class Index>
+HWY_INLINE void multiply_row(const CsrView<std::complex<Real>, Index>& matrix,
+                             const Product<std::complex<Real>>& product, std::int64_t row) {
+  std::array<Real, 2> by_real{};
+  std::array<Real, 2> by_imaginary{};
   for (std::int64_t k = matrix.row_offsets[row], end = matrix.row_offsets[row + 1]; k < end; ++k) {
-    const auto* value = reinterpret_cast<const double*>(matrix.values + k);
-    const auto* x = reinterpret_cast<const double*>(product.x + matrix.columns[k]);
+    const auto* value = reinterpret_cast<const Real*>(matrix.values + k);
+    const auto* x = reinterpret_cast<const Real*>(product.x + matrix.columns[k]);
     for (int part = 0; part < 2; ++part) {
       by_real[part] = multiply_add(value[part], x[0], by_real[part]);
       by_imaginary[part] = multiply_add(value[part], x[1], by_imaginary[part]);
     }
   }
-  // As in kernels, infinite parts get no special care.
-  const auto times = [](ComplexDouble a, ComplexDouble b) {
-    return ComplexDouble(a.real() * b.real() - a.imag() * b.imag(),
-                         a.real() * b.imag() + a.imag() * b.real());
-  };
-  const ComplexDouble scaled =
-      times(product.alpha, {by_real[0] - by_imaginary[1], by_real[1] + by_imaginary[0]});
-  product.y[row] = product.beta == 0.0 ? scaled : scaled + times(product.beta, product.y[row]);
+  update(product, {by_real[0] - by_imaginary[1], by_real[1] + by_imaginary[0]}, row);
 }
 
 // The arguments are copies, which no store to y can be thought to change.

@@ -17,13 +17,11 @@ class WindowProduct {
         next_(matrix.pattern.slices(window).data()),
         end_(next_ + window.slices),
         first_row_(window.first_row),
+        planes_(matrix.values, window),
         columns_(matrix.pattern.columns() + window.start.columns),
         offsets_(matrix.pattern.offsets() + window.start.offsets),
         rows_(matrix.pattern.order(window)),
-        rows_end_(rows_ + window.rows) {
-#pragma GCC unroll 8
-    for (int k = 0; k < planes; ++k) planes_[k] = matrix.values + window.start.values[k];
-  }
+        rows_end_(rows_ + window.rows) {}
 
   // A stencil's window is done in registers. The copy keeps this state from ever being in memory.
   HWY_INLINE void run() {
@@ -81,14 +79,6 @@ class WindowProduct {
     multiply_listed(*matrix_, *given_, first_row_, rows_, count);
   }
 
-  HWY_INLINE const T* next_layer(const Slice& slice) {
-    const T* values = planes_[0];
-#pragma GCC unroll 8
-    for (int k = 1; k < planes; ++k) planes_[k - 1] = planes_[k];
-    planes_[planes - 1] = values + slice.layer_values();
-    return values;
-  }
-
   // Two at once share the loop, and fill the time that each sum waits for its last step.
   template <int count>
   HWY_INLINE void by_diagonal() {
@@ -104,7 +94,7 @@ class WindowProduct {
 #pragma GCC unroll 8
     for (int k = 0; k < count; ++k) {
       first_rows[k] = first_row_ + slices[k].first_row;
-      values[k] = next_layer(*slices);
+      values[k] = planes_.next_layer(*slices);
     }
     for (std::int64_t step = 0; step < width; ++step) {
 #pragma GCC unroll 8
@@ -117,10 +107,8 @@ class WindowProduct {
     for (int k = 0; k < count; ++k, rows_ += slice_height) {
       if (HWY_UNLIKELY(sums[k].has_nan())) {
         from_csr(slice_height);
-      } else if (product_.bypasses_cache && first_rows[k] % slice_height == 0) {
-        sums[k].stream(product_, first_rows[k]);
       } else {
-        sums[k].update_consecutive(product_, first_rows[k]);
+        sums[k].write_consecutive(product_, first_rows[k]);
       }
     }
   }
@@ -131,7 +119,7 @@ class WindowProduct {
     const T* values[layers];
     Sums<T> sums[layers];
 #pragma GCC unroll 8
-    for (const T*& layer : values) layer = next_layer(slice);
+    for (const T*& layer : values) layer = planes_.next_layer(slice);
     const int run = layers == 1 ? 1 : slice.run;
     for (std::int64_t at = 0, end = slice.layer_values(); at < end; columns += slice_height) {
       for (int k = 0; k < run; ++k, at += slice_height) {
@@ -160,7 +148,7 @@ class WindowProduct {
   const Slice* next_;
   const Slice* end_;
   std::int64_t first_row_;
-  const T* planes_[planes];
+  Planes<T> planes_;
   const std::int32_t* columns_;
   const std::int32_t* diagonals_ = nullptr;
   const std::uint16_t* offsets_;

@@ -55,9 +55,29 @@ HWY_INLINE void update(const Product<T>& product, T sum, std::int64_t row) {
   product.y[row] = product.beta == 0 ? scaled : multiply_add(product.beta, product.y[row], scaled);
 }
 
+// As in kernels, infinite parts get no special care.
+template <class Real>
+HWY_INLINE std::complex<Real> times(std::complex<Real> a, std::complex<Real> b) {
+  return {multiply_add(a.real(), b.real(), -(a.imag() * b.imag())),
+          multiply_add(a.real(), b.imag(), a.imag() * b.real())};
+}
+
+template <class Real>
+HWY_INLINE void update(const Product<std::complex<Real>>& product, std::complex<Real> sum,
+                       std::int64_t row) {
+  const std::complex<Real> scaled = times(product.alpha, sum);
+  product.y[row] = product.beta == Real{0} ? scaled : scaled + times(product.beta, product.y[row]);
+}
+
 // Among scattered loads, the processor's own prefetcher runs too little ahead.
 HWY_INLINE void prefetch_after(const void* address, std::uintptr_t bytes) {
   __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
+}
+
+// The same into the second-level cache, for streams that would crowd each other out of the first.
+HWY_INLINE void prefetch_far_after(const void* address, std::uintptr_t bytes) {
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + bytes), 0,
+                     2);
 }
 
 HWY_INLINE bool are_consecutive(const std::uint8_t* rows) {
@@ -66,6 +86,33 @@ HWY_INLINE bool are_consecutive(const std::uint8_t* rows) {
   std::memcpy(&all, rows, sizeof(all));
   return all - std::bit_cast<std::uint64_t>(ascending) == rows[0] * (UINT64_MAX / UINT8_MAX);
 }
+
+// A compiler would construct a plain array in a loop, and then keep it out of the registers.
+template <class Zero, std::size_t... k>
+HWY_INLINE std::array<Zero, sizeof...(k)> zeros(std::index_sequence<k...> /*each*/) {
+  return {(static_cast<void>(k), Zero())...};
+}
+
+/// Where the values of a window's next layers are.
+template <class T>
+class Planes {
+ public:
+  HWY_INLINE Planes(const T* values, const Window& window) {
+#pragma GCC unroll 8
+    for (int k = 0; k < planes; ++k) next_[k] = values + window.start.values[k];
+  }
+
+  HWY_INLINE const T* next_layer(const Slice& slice) {
+    const T* values = next_[0];
+#pragma GCC unroll 8
+    for (int k = 1; k < planes; ++k) next_[k - 1] = next_[k];
+    next_[planes - 1] = values + slice.layer_values();
+    return values;
+  }
+
+ private:
+  const T* next_[planes];
+};
 
 /// One sum for each lane of a slice.
 template <class T>
@@ -113,6 +160,11 @@ class Sums {
     }
   }
 
+  HWY_INLINE void add(const Sums& other) {
+#pragma GCC unroll 8
+    for (int k = 0; k < vectors; ++k) sums_[k] = hn::Add(sums_[k], other.sums_[k]);
+  }
+
   [[nodiscard]] HWY_INLINE bool has_nan() const {
     auto numbers = hn::Eq(sums_[0], sums_[0]);
 #pragma GCC unroll 8
@@ -138,6 +190,12 @@ class Sums {
       hn::Stream(hn::Mul(hn::Set(Tag(), product.alpha), sums_[k]), Tag(),
                  product.y + row + k * lanes);
     }
+  }
+
+  /// Around the cache where the product and the row allow it.
+  HWY_INLINE void write_consecutive(const Product<T>& product, std::int64_t row) const {
+    if (product.bypasses_cache && row % slice_height == 0) return stream(product, row);
+    update_consecutive(product, row);
   }
 
   HWY_INLINE void update_listed(const Product<T>& product, std::int64_t first_row,
