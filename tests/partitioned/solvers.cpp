@@ -34,8 +34,7 @@ TEST_CASE_TEMPLATE("each method takes the iterations that it takes on one device
   const auto b = problem.rough_vector();
   for (const char* method : every_method) {
     const bool is_direct = method == std::string("direct");
-    const SolverOptions options{method, is_direct ? "none" : "jacobi",
-                                sizeof(T) == 4 ? 1e-4 : 1e-9};
+    const SolverOptions options{method, is_direct ? "none" : "jacobi", is_single<T> ? 1e-4 : 1e-9};
     const std::int64_t serial = problem.iterations(options, b);
     on_ranks({4}, [&](const Communicator& ranks) {
       CAPTURE(options.method);

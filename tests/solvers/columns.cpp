@@ -67,7 +67,7 @@ void check_against_single_solves(const Problem<T>& problem, const SolverOptions&
 TEST_CASE_TEMPLATE("each of several columns gets the solution that it would alone", T, float,
                    double, Complex) {
   const auto problem = stencil<T>(2, 9, 4.5, -1, -1);
-  const double rtol = sizeof(T) == 4 ? 1e-5 : 1e-10;
+  const double rtol = is_single<T> ? 1e-5 : 1e-10;
   for (const char* method : every_method) {
     const bool is_direct = method == std::string("direct");
     check_against_single_solves(problem,

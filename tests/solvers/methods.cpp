@@ -4,13 +4,13 @@ namespace weft::test {
 namespace {
 
 template <class T>
-constexpr double tolerance = sizeof(T) == 4 ? 1e-4 : 1e-10;
+constexpr double tolerance = is_single<T> ? 1e-4 : 1e-10;
 
 /// Hermitian, with a diagonal that varies so that Jacobi has something to do.
 template <class T>
 Problem<T> hermitian(double shift = 0) {
   T beside = -1;
-  if constexpr (detail::is_complex<T>) beside = std::polar(1.0, 2.0);
+  if constexpr (detail::is_complex<T>) beside = T(std::polar(1.0, 2.0));
   auto problem = stencil<T>(2, 9, 4, beside, weft::conj(beside));
   for (int i = 0; i < problem.n; ++i) {
     problem.add(i, i, static_cast<detail::RealOf<T>>(i % 3 * (i % 7) / 4.0 + shift));
@@ -27,7 +27,8 @@ Problem<T> convection() {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("every method with every preconditioner", T, float, double, Complex) {
+TEST_CASE_TEMPLATE("every method with every preconditioner", T, float, double, ComplexFloat,
+                   Complex) {
   const auto definite = hermitian<T>();
   const auto b = definite.rough_vector();
   for (const std::string method : krylov_methods) {
@@ -61,7 +62,7 @@ TEST_CASE_TEMPLATE("each step's estimate is the true residual of its x", T, floa
       REQUIRE(solver.step());
       CHECK(solver.progress().iteration == k);
       CHECK(solver.progress().residual / problem.residual(b, to_host(x)) ==
-            doctest::Approx(1).epsilon(sizeof(T) == 4 ? 1e-2 : 1e-8));
+            doctest::Approx(1).epsilon(is_single<T> ? 1e-2 : 1e-8));
     }
     while (solver.step()) {
     }

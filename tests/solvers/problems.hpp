@@ -9,7 +9,11 @@
 namespace weft::test {
 
 using Complex = std::complex<double>;
+using ComplexFloat = std::complex<float>;
 using Vector = std::vector<double>;
+
+template <class T>
+inline constexpr bool is_single = std::is_same_v<detail::RealOf<T>, float>;
 
 template <class T = double>
 struct Problem {
@@ -51,7 +55,8 @@ struct Problem {
     std::vector<T> b(n);
     for (int i = 0; i < n; ++i) {
       b[i] = static_cast<detail::RealOf<T>>(std::sin(1.0 * i * i + 1));
-      if constexpr (detail::is_complex<T>) b[i].imag(std::cos(3.0 * i * i));
+      if constexpr (detail::is_complex<T>)
+        b[i].imag(static_cast<detail::RealOf<T>>(std::cos(3.0 * i * i)));
     }
     return b;
   }
@@ -60,7 +65,7 @@ struct Problem {
   void check_report(const SolveResult& result, const std::vector<T>& b,
                     const std::vector<T>& x) const {
     const double on_host = residual(b, x);
-    const double rounding = sizeof(T) == 4 ? 2e-6 : 1e-12;
+    const double rounding = is_single<T> ? 2e-6 : 1e-12;
     INFO(result.reason, "; on the host ", on_host, ", reported ", result.residual);
     CHECK(std::abs(on_host - result.residual) <= 0.02 * on_host + rounding);
   }
@@ -203,3 +208,4 @@ inline constexpr const char* every_method[] = {"cg",    "minres", "bicgstab",
 }  // namespace weft::test
 
 TYPE_TO_STRING_AS("complex", weft::test::Complex);
+TYPE_TO_STRING_AS("complex_float", weft::test::ComplexFloat);

@@ -170,6 +170,7 @@ void multiply(std::type_identity_t<T> alpha, const PartitionedMatrix<T>& matrix,
                                           std::to_string(x.size()) + " elements and y has " +
                                           std::to_string(y.size()));
     }
+    detail::require_own_result(matrix.own_block().values(), x, y);
     matrix.weft_parts().view().multiply(alpha, DenseView(x), beta, DenseView(y));
   });
 }

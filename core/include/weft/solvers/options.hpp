@@ -13,9 +13,9 @@
 
 namespace weft {
 
-/// The `rtol` of options that give none. For double and complex values it is 1e-8. For float it
+/// The `rtol` of options that give none. In double precision it is 1e-8. In single precision it
 /// stands for 1e-5, or up to 1e-3 where rounding leaves more. It lies one bit below 1e-8, so that
-/// a tolerance of 1e-8 that is asked for is held to in float too.
+/// a tolerance of 1e-8 that is asked for is held to in single precision too.
 inline constexpr double default_rtol = 1e-8 * (1 - 0x1p-53);
 
 struct SolveProgress {
