@@ -261,7 +261,8 @@ std::optional<SolveEnding> ColumnSolve<T>::take_correction(CycleEnd end) {
       trial.size.has_one_below(residual_.size.times(may_rise ? harmless_rise : 1)) ||
       tolerance_.leaves_only_rounding(trial);
   // An outer solver can use any direction, but not a vector of zeros.
-  const bool is_only_one = is_preconditioning() && was_cut_short && is_zero_;
+  const bool is_only_one =
+      is_preconditioning() && is_zero_ && result_.iterations >= options_.max_iterations;
   if ((is_gain || is_only_one) && !spoiled) {
     is_zero_ = false;
     copy(trial_x, x_);
