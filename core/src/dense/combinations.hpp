@@ -5,6 +5,7 @@
 // loop over the items that it can vectorise. See dense/kernel_tools.hpp for the launch.
 
 #include <array>
+#include <type_traits>
 
 #include "dense/kernel_tools.hpp"
 
@@ -16,21 +17,35 @@ inline constexpr int streamed_columns = 4;
 /// The columns of Y that one group takes in turn, while its rows of A stay in the cache.
 inline constexpr int combinations_per_group = 32;
 
-/// sums[item][q] += A(:, k) X(k, columns[q]), for `Depth` values of k from `first` on.
+/// An item's sums. g++ 12 vectorises several across the columns, and a plain one across the items.
+template <class T, int Width>
+using RowSums = std::conditional_t<Width == 1, T, std::array<T, Width>>;
+
+template <int Width>
+constexpr auto& sum_of(auto& sums, [[maybe_unused]] int q) {
+  if constexpr (Width == 1) {
+    return sums;
+  } else {
+    return sums[q];
+  }
+}
+
+/// Sum q += A(:, k) X(k, columns[q]), for `Depth` values of k from `first` on.
 template <int Depth, int Width>
 constexpr void add_columns(auto group, auto a, auto x, auto first, const auto& columns,
                            auto& sums) {
   group.for_items([&](auto item) {
     const auto row = array_of<Depth>([&](int k) { return var(a(item.index(2), first + k)); });
     unrolled<Width>([&](int q) {
-      auto sum = var(sums[item][q]);
+      auto sum = var(sum_of<Width>(sums[item], q));
       unrolled<Depth>([&](int k) { sum += row[k] * x(first + k, columns[q]); });
-      assign_members(sums[item][q], sum);  // g++ 12 does not vectorise a copy of the whole.
+      // g++ 12 does not vectorise an assignment of the whole.
+      assign_members(sum_of<Width>(sums[item], q), sum);
     });
   });
 }
 
-/// Gives each item its row of A(:, terms) X(terms, columns), as an array of `Width` sums.
+/// Gives each item its row of A(:, terms) X(terms, columns), in RowSums.
 template <int Width>
 constexpr void add_combinations(auto group, auto a, auto x, const auto& terms, const auto& columns,
                                 auto& sums) {
@@ -45,10 +60,10 @@ constexpr void add_combinations(auto group, auto a, auto x, const auto& terms, c
 
 /// w -= A c, on the rows of a group.
 constexpr void subtract_combination(auto group, auto a, auto c, auto w) {
-  auto sums = per_item(group, std::array<ElementIn<decltype(w)>, 1>{});
+  auto sums = per_item(group, ElementIn<decltype(w)>());
   add_combinations<1>(group, a, c, block_of(var(group, 0), a.cols(), a.cols()), std::array{0},
                       sums);
-  group.for_items([&](auto item) { w(item.index(2), 0) -= sums[item][0]; });
+  group.for_items([&](auto item) { w(item.index(2), 0) -= sums[item]; });
 }
 
 /// The kernel, which makes `Width` columns of Y in one pass over A.
@@ -59,7 +74,7 @@ struct Combinations {
     const auto terms = block_of(group.index(0), length, a.cols());
     const auto own = block_of(group.index(1), combinations_per_group, x.cols());
     for (auto first : range(own.begin, own.end, Width)) {
-      auto sums = per_item(group, std::array<ElementIn<decltype(y)>, Width>{});
+      auto sums = per_item(group, RowSums<ElementIn<decltype(y)>, Width>{});
       add_combinations<Width>(group, a, x, terms, columns_from<Width>(first, x), sums);
       unrolled<Width>([&](int q) {
         when(first + q < own.end, [&] {
@@ -73,9 +88,11 @@ struct Combinations {
   // The test of beta lies outside the loops over the items, so that those are vectorised.
   static constexpr void store_column(auto group, auto y, auto j, auto alpha, auto& sums, int q,
                                      auto beta) {
-    const auto overwrite = [&](auto item) { y(item.index(2), j) = alpha * sums[item][q]; };
+    const auto overwrite = [&](auto item) {
+      y(item.index(2), j) = alpha * sum_of<Width>(sums[item], q);
+    };
     const auto update = [&](auto item) {
-      y(item.index(2), j) = alpha * sums[item][q] + beta * y(item.index(2), j);
+      y(item.index(2), j) = alpha * sum_of<Width>(sums[item], q) + beta * y(item.index(2), j);
     };
     when(beta == 0, [&] { group.for_items(overwrite); }).otherwise([&] {
       group.for_items(update);

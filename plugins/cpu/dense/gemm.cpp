@@ -30,7 +30,7 @@ constexpr std::int64_t shortest_column_run = 4096;
 constexpr std::int64_t fewest_tile_columns = 16;
 
 // The partial results of tiles that share a block of Y are this much smaller than their operands.
-constexpr std::int64_t operands_over_partials = 64;
+constexpr std::int64_t operands_over_partials = 128;
 
 /// One dimension of a product, cut into pieces of about one length.
 struct Cut {

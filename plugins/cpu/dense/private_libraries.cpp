@@ -23,9 +23,10 @@ void* open_in_namespace(Lmid_t space, const char* file) {
 // The C library comes first, so that the others find their environment as they start.
 PrivateLibraries::PrivateLibraries(std::vector<std::string> environment)
     : environment_(std::move(environment)), library_(open_in_namespace(LM_ID_NEWLM, LIBC_SO)) {
-  for (std::string& setting : environment_) environ_.push_back(setting.data());
-  environ_.push_back(nullptr);
-  *require<char**>("environ") = environ_.data();
+  for (std::string& setting : environment_) entries_.push_back(setting.data());
+  entries_.push_back(nullptr);
+  environ_ = require<char**>("environ");
+  *environ_ = entries_.data();
 }
 
 void PrivateLibraries::load(const std::string& file) {
@@ -58,3 +59,5 @@ void* PrivateLibraries::address_of(const std::string& /*name*/) const { return l
 }  // namespace weft::cpu
 
 #endif
+
+weft::cpu::PrivateLibraries::~PrivateLibraries() { *environ_ = nullptr; }

@@ -7,7 +7,7 @@ namespace weft::cpu {
 
 /// Copies of shared libraries that the rest of the process does not see, even where it has loaded
 /// the same files. They live in a namespace of glibc's loader, with a C library and an environment
-/// of their own. They are never unloaded, so this object must stay for as long as they may run.
+/// of their own. They are never unloaded, but their environment goes with this object.
 ///
 /// Memory from their `malloc` is not the process's to free, and their thread-specific keys would
 /// clash with the process's. The functions throw Error(unavailable) with the reason.
@@ -17,7 +17,7 @@ class PrivateLibraries {
   explicit PrivateLibraries(std::vector<std::string> environment);
   PrivateLibraries(const PrivateLibraries&) = delete;
   PrivateLibraries& operator=(const PrivateLibraries&) = delete;
-  ~PrivateLibraries() = default;
+  ~PrivateLibraries();
 
   /// Takes a path, or a name for the system to search.
   void load(const std::string& file);
@@ -32,7 +32,8 @@ class PrivateLibraries {
   [[nodiscard]] void* address_of(const std::string& name) const;
 
   std::vector<std::string> environment_;
-  std::vector<char*> environ_;
+  std::vector<char*> entries_;
+  char*** environ_ = nullptr;  ///< Their C library's variable.
   void* library_ = nullptr;
 };
 
