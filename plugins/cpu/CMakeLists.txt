@@ -14,7 +14,7 @@ endif()
 # Apart from the plugin file, so that tests can choose the instruction set.
 add_library(weft_cpu_parts STATIC
   affinity.cpp machine.cpp memory.cpp pages.cpp processor_share.cpp team.cpp thread_pool.cpp
-  dense/blas.cpp dense/gemm.cpp dense/private_libraries.cpp
+  blas/blas.cpp blas/gemm.cpp blas/private_libraries.cpp
   direct/analysis.cpp direct/eigen.cpp direct/factors.cpp direct/fill.cpp
   spmv/copies.cpp spmv/kernels.cpp spmv/panels.cpp spmv/plan.cpp spmv/sliced_pattern.cpp spmv/window.cpp)
 target_include_directories(weft_cpu_parts PUBLIC . ${PROJECT_SOURCE_DIR}/core/src)

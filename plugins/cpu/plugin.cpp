@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "backend/usable_memory.hpp"
-#include "dense/gemm.hpp"
+#include "blas/gemm.hpp"
 #include "direct/eigen.hpp"
 #include "direct/factors.hpp"
 #include "machine.hpp"

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "dense/private_libraries.hpp"
+#include "blas/private_libraries.hpp"
 
 namespace weft::cpu {
 

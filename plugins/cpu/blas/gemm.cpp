@@ -1,14 +1,14 @@
 // A product is cut into tiles, each of which is one call of a BLAS that has one thread. The tiles
 // depend on the shape alone, so the result is the same on any number of threads.
 
-#include "dense/gemm.hpp"
+#include "blas/gemm.hpp"
 
 #include <algorithm>
 #include <array>
 #include <climits>
 #include <complex>
 
-#include "dense/blas.hpp"
+#include "blas/blas.hpp"
 #include "memory.hpp"
 #include "thread_pool.hpp"
 

@@ -1,4 +1,4 @@
-#include "dense/private_libraries.hpp"
+#include "blas/private_libraries.hpp"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 // OpenBLAS has one number of threads for the whole process, and starts that many as it loads. So
 // the plugin loads a private copy, in an environment that asks for one thread.
 
-#include "dense/blas.hpp"
+#include "blas/blas.hpp"
 
 #ifdef __linux__
 #include <sys/resource.h>
