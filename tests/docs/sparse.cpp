@@ -55,6 +55,14 @@ TEST_CASE_FIXTURE(Files, "matrix-files.md") {
 #include "matrix-files_2.cpp"
     CHECK(A.nnz() == 4);
   }
+  SUBCASE("the header first") {
+#include "matrix-files_3.cpp"
+    CHECK(weft::to_host(A.values()) == Vector{4, -1, -1, 3});
+  }
+  SUBCASE("bytes from elsewhere") {
+#include "matrix-files_4.cpp"
+    CHECK(b.values == Vector{2, 5});
+  }
 }
 
 TEST_CASE_FIXTURE(Files, "sparse.md: products and kernels") {
@@ -100,11 +108,15 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
 #include "solvers_2.cpp"
     CHECK(result.iterations == 2);
   }
+  SUBCASE("a nest") {
+#include "solvers_3.cpp"
+    CHECK(solver.solve(b, x).converged);
+  }
   SUBCASE("an operator") {
     const int n = 2;
     const auto& nearby_matrix = A;
     const auto apply_stencil = [&](auto from, auto to) { weft::multiply(1.0, A, from, 0.0, to); };
-#include "solvers_3.cpp"
+#include "solvers_4.cpp"
     solver.solve(b, x);
   }
   SUBCASE("a method") {
@@ -113,7 +125,7 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
       CHECK(given.rows() == 2);
     };
     const auto improve = [&](auto rhs, auto guess) { exact.solve(rhs, guess); };
-#include "solvers_4.cpp"
+#include "solvers_5.cpp"
     solver.solve(b, x);
   }
   SUBCASE("Newton's method") {
@@ -123,7 +135,7 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
       weft::multiply(1.0, A, at, -1.0, f);
     };
     const auto jacobian = [&](auto /*at*/) -> const weft::Csr<double>& { return A; };
-#include "solvers_5.cpp"
+#include "solvers_6.cpp"
     CHECK(result.converged);
   }
   CHECK(is_solved());

@@ -10,7 +10,7 @@ Problem<T> ragged(int n, int seed = 0) {
   Problem<T> problem{n};
   for (int k = 0; k < 9 * n; ++k) {
     T value = static_cast<detail::RealOf<T>>((k + seed) % 11 - 5);
-    if constexpr (detail::is_complex<T>) value.imag(k % 3);
+    if constexpr (detail::is_complex<T>) value.imag(static_cast<detail::RealOf<T>>(k % 3));
     if (k * k % n % 5 != 4) problem.add(k * k % n, (7 * k + k / n) % n, value);
   }
   return problem;
@@ -57,6 +57,44 @@ TEST_CASE_TEMPLATE("triplets of any rank assemble, refill and multiply" *
                         partition, ranks.rank() == 0 ? problem.matrix() : Csr<T>()),
                     problem);
     }
+  });
+}
+
+TEST_CASE("a host matrix is checked, sorted and dealt out") {
+  on_ranks({1, 3}, [](const Communicator& ranks) {
+    // [[1, 0, 5], [0, 0, 0], [0, 4, 0]], with the 5 in two parts.
+    HostCsr<double> whole{3, 3, {0, 3, 3, 4}, {2, 0, 2, 1}, {2, 1, 3, 4}};
+    Problem<double> same{3};
+    same.add(0, 0, 1);
+    same.add(0, 2, 5);
+    same.add(2, 1, 4);
+    const auto partition =
+        Partition::has_metis() ? Partition::metis(ranks, whole) : Partition::uniform(ranks, 3);
+    const auto a = ranks.rank() == 0 ? PartitionedMatrix<double>::distribute(partition, whole)
+                                     : PartitionedMatrix<double>::distribute(partition, {});
+    CHECK(a.global_nnz() == 3);
+    check_product(a, same);
+
+    whole.columns.back() = 3;
+    CHECK_CONTAINS(error_of([&] { PartitionedMatrix<double>::distribute(partition, whole); }),
+                   "row 2 has column 3");
+    CHECK_CONTAINS(error_of([&] { Partition::metis(ranks, whole); }), "row 2 has column 3");
+  });
+}
+
+// A pair of floats has the size of a double, for which it must not be taken.
+TEST_CASE("complex floats are assembled, multiplied and summed over ranks") {
+  using T = std::complex<float>;
+  on_ranks({3}, [](const Communicator& ranks) {
+    const Partition partition = scattered(ranks, 53);
+    const Problem<T> problem = ragged<T>(53);
+    check_product(matrix_of(partition, problem), problem);
+
+    PartitionedVector<T> x(partition);
+    PartitionedVector<T> y(partition);
+    fill(x.owned(), T(1, 2));
+    fill(y.owned(), T(3, -1));
+    CHECK(dot(x, y) == T(53, -7 * 53));
   });
 }
 

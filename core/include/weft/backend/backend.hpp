@@ -116,6 +116,12 @@ class Context {
   virtual void destroy_graph(weft_stream* /*stream*/, weft_graph* /*graph*/) noexcept {}
   virtual void launch_graph(weft_stream* stream, weft_graph* graph);
 
+  // Optional: a product with several columns. The task may be null.
+  virtual bool spmm(weft_stream* /*stream*/, weft_spmv_plan* /*plan*/, const weft_spmm& /*product*/,
+                    const weft_task* /*task*/, std::int64_t /*unit_rows*/) {
+    return false;
+  }
+
   // Optional: dense products.
   virtual bool gemm(weft_stream* /*stream*/, const weft_gemm& /*product*/) { return false; }
 };
