@@ -3,7 +3,7 @@ weft_test_program(dense SOURCES gram_schmidt.cpp host_eigen.cpp products.cpp
                   LIBRARIES weft::core)
 
 set(kernels test_dense --test-suite-exclude=host,large,blas,alone)
-set(one_type --test-case-exclude=*<float>,*<complex>)
+set(one_type --test-case-exclude=*<float>,*<complex_*)
 weft_test(dense.host COMMAND test_dense --test-suite=host)
 weft_device_test(dense COMMAND ${kernels} ON cpu)
 weft_device_test(dense.gpu_shape COMMAND ${kernels} ON cpu ENVIRONMENT WEFT_ALGORITHMS=gpu)
@@ -11,7 +11,7 @@ foreach(shape cpu gpu)
   weft_device_test(dense.checked_${shape}_shape COMMAND ${kernels} ${one_type} ON cpu
                    ENVIRONMENT WEFT_ALGORITHMS=${shape} WEFT_CHECK=1)
 endforeach()
-weft_device_test(dense.no_fp64 COMMAND ${kernels} --test-case=*<float> ON cpu
+weft_device_test(dense.no_fp64 COMMAND ${kernels} "--test-case=*float>" ON cpu
                  ENVIRONMENT WEFT_CHECK=no-fp64)
 # Each type has kernels of its own to compile.
 weft_device_test(dense COMMAND ${kernels} ${one_type} ON opencl simulated_cuda)

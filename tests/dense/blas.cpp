@@ -65,7 +65,8 @@ void check_alone(const std::string& name, const std::vector<std::string>& enviro
 }
 
 TEST_SUITE("large") {
-  TEST_CASE_TEMPLATE("large products match the host's", T, float, double, std::complex<double>) {
+  TEST_CASE_TEMPLATE("large products match the host's", T, float, double, std::complex<float>,
+                     std::complex<double>) {
     // Y is cut by rows and columns, and the sums into parts. 97 is prime to all of their sizes.
     const std::int64_t before = counters().plugin_products;
     check_product<T>({390, 401, 30}, {Operation::plain}, true, 97);

@@ -42,7 +42,7 @@ double distance_from_span(const HostBlock<T>& q, const HostBlock<T>& given, std:
 }
 
 TEST_CASE_TEMPLATE("badly scaled and nearly dependent columns become orthonormal", T, float, double,
-                   std::complex<double>) {
+                   std::complex<float>, std::complex<double>) {
   using Limits = std::numeric_limits<detail::RealOf<T>>;
   auto given = HostBlock<T>::rough(basis_rows, 6, 1);
   for (std::int64_t i = 0; i < given.rows; ++i) {

@@ -163,4 +163,5 @@ void check_product(ProductSize size, const MultiplyOptions& options, bool reads_
 
 }  // namespace weft::test
 
-TYPE_TO_STRING_AS("complex", std::complex<double>);
+TYPE_TO_STRING_AS("complex_float", std::complex<float>);
+TYPE_TO_STRING_AS("complex_double", std::complex<double>);

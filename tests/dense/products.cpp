@@ -14,7 +14,8 @@ constexpr ProductSize kernel_sizes[] = {{1, 1, 1},    {37, 1, 7},    {1030, 1, 6
                                         {35, 18, 19}, {17, 17, 260}, {0, 2, 3},    {3, 0, 2},
                                         {3, 2, 0},    {3, 1, 0},     {17, 17, 0}};
 
-TEST_CASE_TEMPLATE("products of views match the host's", T, float, double, std::complex<double>) {
+TEST_CASE_TEMPLATE("products of views match the host's", T, float, double, std::complex<float>,
+                   std::complex<double>) {
   for (const ProductSize size : kernel_sizes) {
     check_product<T>(size, {Operation::plain, true}, false);
     check_product<T>(size, {Operation::plain, true}, true);

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <complex>
 
 #include "blas/blas.hpp"
 #include "memory.hpp"
 #include "thread_pool.hpp"
+#include "weft/backend/value_types.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -203,13 +203,8 @@ bool multiply_by_blas(const weft_gemm& product) {
   if (!std::ranges::all_of(std::array{product.a, product.x, product.y}, fits_blas_integers)) {
     return false;
   }
-  switch (product.a->value_type) {
-    case WEFT_FLOAT: return multiply_tiles<float>(product);
-    case WEFT_DOUBLE: return multiply_tiles<double>(product);
-    case WEFT_COMPLEX_FLOAT: return multiply_tiles<std::complex<float>>(product);
-    case WEFT_COMPLEX_DOUBLE: return multiply_tiles<std::complex<double>>(product);
-    default: return false;  // A type of a later release.
-  }
+  return backend::visit_value_type(product.a->value_type,
+                                   [&]<class T>(T /*type*/) { return multiply_tiles<T>(product); });
 }
 
 }  // namespace weft::cpu
