@@ -1,16 +1,16 @@
 // A product is cut into tiles, each of which is one call of a BLAS that has one thread. The tiles
 // depend on the shape alone, so the result is the same on any number of threads.
 
-#include "dense/gemm.hpp"
+#include "blas/gemm.hpp"
 
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <complex>
 
-#include "dense/blas.hpp"
+#include "blas/blas.hpp"
 #include "memory.hpp"
 #include "thread_pool.hpp"
+#include "weft/backend/value_types.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -30,7 +30,7 @@ constexpr std::int64_t shortest_column_run = 4096;
 constexpr std::int64_t fewest_tile_columns = 16;
 
 // The partial results of tiles that share a block of Y are this much smaller than their operands.
-constexpr std::int64_t operands_over_partials = 64;
+constexpr std::int64_t operands_over_partials = 128;
 
 /// One dimension of a product, cut into pieces of about one length.
 struct Cut {
@@ -203,13 +203,8 @@ bool multiply_by_blas(const weft_gemm& product) {
   if (!std::ranges::all_of(std::array{product.a, product.x, product.y}, fits_blas_integers)) {
     return false;
   }
-  switch (product.a->value_type) {
-    case WEFT_FLOAT: return multiply_tiles<float>(product);
-    case WEFT_DOUBLE: return multiply_tiles<double>(product);
-    case WEFT_COMPLEX_FLOAT: return multiply_tiles<std::complex<float>>(product);
-    case WEFT_COMPLEX_DOUBLE: return multiply_tiles<std::complex<double>>(product);
-    default: return false;  // A type of a later release.
-  }
+  return backend::visit_value_type(product.a->value_type,
+                                   [&]<class T>(T /*type*/) { return multiply_tiles<T>(product); });
 }
 
 }  // namespace weft::cpu
