@@ -45,11 +45,10 @@ void SolveWatcher::show() {
     if (share > 0) done += std::min(share, 1.0);
   }
   const std::size_t columns = residuals_.size();
-  const std::string which =
-      columns > 1 ? fmt::format("column {} of {}, ", slowest_.column + 1, columns) : "";
-  line_.show(
-      "solving", done / static_cast<double>(columns),
-      fmt::format("{}iteration {}, residual {:.1e}", which, slowest_.iteration, slowest_.residual));
+  const std::string task =
+      columns > 1 ? fmt::format("solving {}/{}", slowest_.column + 1, columns) : "solving";
+  line_.show(task, done / static_cast<double>(columns),
+             fmt::format("iteration {}, residual {:.1e}", slowest_.iteration, slowest_.residual));
 }
 
 }  // namespace weft::cli
