@@ -1,4 +1,4 @@
-// y = alpha A x + beta y, by the plugin's own code and by Weft's generic kernels. All numbers are
+// Y = alpha A X + beta Y, by the plugin's own code and by Weft's generic kernels. All numbers are
 // small and whole, so every order of summation gives the same result.
 
 #include <limits>
@@ -53,41 +53,42 @@ Entries<T> entries_of(const Pattern& pattern) {
 template <class T, class Index>
 class Products {
  public:
-  Products(Trial& trial, MultiplyOptions options, const std::string& name, Entries<T> entries)
+  Products(Trial& trial, MultiplyOptions options, std::int64_t columns, const std::string& name,
+           Entries<T> entries)
       : trial_(trial),
         options_(options),
+        columns_(columns),
         name_(name + ", " + std::to_string(8 * sizeof(Index)) + "-bit indices, "),
         entries_(std::move(entries)),
         matrix_(entries_.template on_device<Index>()) {}
 
-  // x and y start `margin` elements into their arrays.
-  void expect(const char* what, T alpha, const std::vector<T>& x, T beta, std::vector<T> y,
+  // Each column of X and Y comes after `margin` elements that are not its own.
+  void expect(const std::string& what, T alpha, const std::vector<T>& x, T beta, std::vector<T> y,
               std::int64_t margin = 0) {
-    const auto padded = [&](std::vector<T> elements) {
-      elements.insert(elements.begin(), margin, T(99));
-      elements.push_back(T(99));
-      return elements;
-    };
-    const auto from = to_device(padded(x));
-    auto to = to_device(padded(y));
-    multiply(alpha, matrix_, from.slice(margin, margin + entries_.cols), beta,
-             to.slice(margin, margin + entries_.rows), options_);
-    const std::vector<long double> product = entries_.times(x);
-    for (std::size_t row = 0; row < y.size(); ++row) {
-      y[row] = static_cast<T>(alpha * product[row] + (beta == 0 ? 0 : beta * y[row])) + T(0);
+    const auto from = to_device(padded(x, margin));
+    auto to = to_device(padded(y, margin));
+    multiply(alpha, matrix_, block_in(from.view(), entries_.cols, margin), beta,
+             block_in(to.view(), entries_.rows, margin), options_);
+    for (std::int64_t j = 0; j < columns_; ++j) {
+      const auto column = x.begin() + j * entries_.cols;
+      auto element = y.begin() + j * entries_.rows;
+      for (const long double sum : entries_.times({column, column + entries_.cols})) {
+        *element = static_cast<T>(alpha * sum + (beta == 0 ? 0 : beta * *element)) + T(0);
+        ++element;
+      }
     }
     std::vector<T> got = to_host(to);
     for (T& element : got) element += T(0);  // The sign of a zero is free.
-    trial_.expect_equal(name_ + what, got, padded(y));
+    trial_.expect_equal(name_ + what, got, padded(y, margin));
   }
 
   // Repeats, since a plugin may prepare its fastest form only for values that keep coming back.
   void expect_series() {
     constexpr T nan = std::numeric_limits<T>::quiet_NaN();
-    const std::vector<T> y = small_numbers<T>(entries_.rows, 1);
-    const std::vector<T> unread(entries_.rows, nan);
+    const std::vector<T> y = small_numbers<T>(entries_.rows * columns_, 1);
+    const std::vector<T> unread(y.size(), nan);
     for (const std::uint64_t round : {1, 2}) {
-      std::vector<T> x = small_numbers<T>(entries_.cols, round);
+      std::vector<T> x = small_numbers<T>(entries_.cols * columns_, round);
       expect(round == 1 ? "the first product" : "changed values", 1, x, 0, unread);
       for (int k = 0; k < 3; ++k) expect("2 A x - 3 y", 2, x, -3, y);
       expect("beta 0 over NaN", -1, x, 0, unread);
@@ -100,34 +101,55 @@ class Products {
   }
 
  private:
+  [[nodiscard]] std::vector<T> padded(const std::vector<T>& block, std::int64_t margin) const {
+    const std::int64_t rows = std::ssize(block) / columns_;
+    std::vector<T> elements;
+    for (std::int64_t j = 0; j < columns_; ++j) {
+      elements.insert(elements.end(), margin, T(99));
+      elements.insert(elements.end(), block.begin() + j * rows, block.begin() + (j + 1) * rows);
+    }
+    elements.push_back(T(99));
+    return elements;
+  }
+
+  template <class Element>
+  [[nodiscard]] DenseView<Element> block_in(View<Element> padded_block, std::int64_t rows,
+                                            std::int64_t margin) const {
+    return {rows, columns_, padded_block.slice(margin, padded_block.size() - 1), rows + margin};
+  }
+
   Trial& trial_;
   MultiplyOptions options_;
+  std::int64_t columns_;
   std::string name_;
   Entries<T> entries_;
   Csr<T, Index> matrix_;
 };
 
 template <class T, class Index>
-void expect_products(Trial& trial, MultiplyOptions options, std::span<const Pattern> patterns) {
+void expect_products(Trial& trial, MultiplyOptions options, std::int64_t columns,
+                     std::span<const Pattern> patterns) {
   using Limits = std::numeric_limits<T>;
-  Products<T, Index>(trial, options, "an empty last row", {2, 2, {0}, {0}, {2}})
-      .expect("beta 0 over NaN and infinity", 1, {1, 1}, 0,
-              {Limits::quiet_NaN(), Limits::infinity()});
+  std::vector<T> unread(2 * columns, Limits::quiet_NaN());
+  unread.back() = Limits::infinity();
+  Products<T, Index>(trial, options, columns, "an empty last row", {2, 2, {0}, {0}, {2}})
+      .expect("beta 0 over NaN and infinity", 1, std::vector<T>(2 * columns, 1), 0, unread);
   for (const Pattern& pattern : patterns) {
     if (!trial.failures().empty()) return;
-    Products<T, Index>(trial, options, pattern.name, entries_of<T>(pattern)).expect_series();
+    Products<T, Index>(trial, options, columns, pattern.name, entries_of<T>(pattern))
+        .expect_series();
   }
 }
 
 // Where the plugin declines everything, the generic kernels have done the work, and have their own
 // checks.
-template <class T, bool generic, bool is_large = false>
+template <class T, bool generic, bool is_large = false, int columns = 1>
 void check_products(Trial& trial) {
   const std::span<const Pattern> patterns =
       is_large ? std::span<const Pattern>(&large_pattern, 1) : small_patterns;
   const std::int64_t before = counters().plugin_products;
-  expect_products<T, std::int32_t>(trial, {.generic = generic}, patterns);
-  expect_products<T, std::int64_t>(trial, {.generic = generic}, patterns);
+  expect_products<T, std::int32_t>(trial, {.generic = generic}, columns, patterns);
+  expect_products<T, std::int64_t>(trial, {.generic = generic}, columns, patterns);
   const std::int64_t by_plugin = counters().plugin_products - before;
   if (generic) {
     trial.expect_equal("products by the plugin", by_plugin, 0);
@@ -178,7 +200,10 @@ Checks spmv_checks() {
           {"spmv.generic_large", check_products<float, true, true>, large},
           {"spmv.plugin_float", check_products<float, false>},
           {"spmv.plugin_double", check_products<double, false>, needs_fp64},
-          {"spmv.plugin_large", check_products<float, false, true>, large}};
+          {"spmv.plugin_large", check_products<float, false, true>, large},
+          {"spmv.generic_block", check_products<float, true, false, 11>},
+          {"spmv.plugin_block", check_products<float, false, false, 11>},
+          {"spmv.plugin_block_large", check_products<float, false, true, 3>, large}};
 }
 
 }  // namespace weft::conformance

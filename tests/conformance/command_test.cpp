@@ -39,12 +39,14 @@ TEST_SUITE("device") {
   TEST_CASE("the device passes, and supports all that its backend does") {
     const SuiteRun suite = run_suite({});
     const bool may_decline_products = suite.device.starts_with("opencl");
+    const bool may_decline_blocks = !suite.device.starts_with("cpu");
     const bool has_two_devices =
         suite.device.starts_with("cuda") || suite.device.starts_with("hip");
     for (const auto& entry : suite.checks) {
       const std::string& name = entry.first;
       const bool optional = (name == "memory.between_devices" && !has_two_devices) ||
-                            (may_decline_products && name.starts_with("spmv.plugin_"));
+                            (may_decline_products && name.starts_with("spmv.plugin_")) ||
+                            (may_decline_blocks && name.starts_with("spmv.plugin_block"));
       if (optional && entry.second.outcome == "unsupported") continue;
       CHECK_MESSAGE(entry.second.outcome == "passed", name, ": ", entry.second.details);
     }

@@ -1,3 +1,4 @@
+#include <array>
 #include <weft/sparse/convert.hpp>
 #include <weft/sparse/multiply.hpp>
 #include <weft/sparse/sparse_product.hpp>
@@ -63,8 +64,9 @@ Numbers padded(const Numbers& values, int rows, int cols, Number padding) {
 template <class Matrix>
 void check_dense_products(Dice& dice, const Matrix& matrix, const HostMatrix& host, bool generic) {
   using T = typename Matrix::value_type;
-  constexpr int k = 6;
   for (const Operation operation : operations) {
+    // More than one group of packed columns, part of one, and exactly one.
+    const int k = std::array{11, 2, 8}[static_cast<int>(operation)];
     const HostMatrix a = applied(operation, host);
     const DenseProduct product(dice, a, k);
     const Dense<T> x(a.cols, k, upload<T>(padded(product.x.values, a.cols, k, NAN)), a.cols + 2);
@@ -118,6 +120,7 @@ TEST_CASE_TEMPLATE("long rows among short ones" * doctest::test_suite("large"), 
     CHECK(download(y) == product.expected);
   };
   check(csr, Operation::plain);
+  for (const bool generic : {false, true}) check_dense_products(dice, csr, host, generic);
   check(to_dense(csr), Operation::plain);
   check(transpose(to_dense(csr)), Operation::transpose);
 }

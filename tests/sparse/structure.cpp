@@ -67,10 +67,40 @@ auto always(int value) {
   return [value](int /*row*/) { return value; };
 }
 
+/// Y = 2 A X - Y. Or else Y = A X over NaNs, with some in the last column of X.
+template <class M>
+void check_product(Dice& dice, const M& matrix, const SparseRows& host, int columns,
+                   bool has_nans) {
+  using T = typename M::value_type;
+  CAPTURE(columns);
+  const std::int64_t rows = matrix.rows();
+  const Numbers old =
+      has_nans ? Numbers(rows * columns, NAN) : dice.numbers(static_cast<int>(rows) * columns);
+  Numbers x;
+  Numbers expected;
+  for (int j = 0; j < columns; ++j) {
+    Numbers column = dice.numbers(host.cols);
+    if (has_nans && j + 1 == columns) {
+      for (int i = 0; i < host.cols; i += 29) column[i] = NAN;
+      column.back() = NAN;
+    }
+    x.insert(x.end(), column.begin(), column.end());
+    for (const Number sum : host.times(column)) {
+      expected.push_back(has_nans ? sum : 2.0 * sum - old[expected.size()]);
+    }
+  }
+  Dense<T> y(rows, columns, upload<T>(old));
+  multiply(has_nans ? 1 : 2, matrix, Dense<T>(host.cols, columns, upload<T>(x)), has_nans ? 0 : -1,
+           y);
+  CHECK(std::ranges::equal(download(y.values()), expected, [](Number a, Number b) {
+    return a == b || (std::isnan(a.real()) && std::isnan(b.real()));
+  }));
+}
+
 }  // namespace
 
 TEST_CASE_TEMPLATE("reused values take a plan that sees changes and spreads no NaN", M, Float32,
-                   Double32, Complex32) {
+                   Double32, Double64, Complex32) {
   using T = typename M::value_type;
   Dice dice(3, detail::is_complex<T>);
   const int n = 64 * default_device().compute_units() + 77;
@@ -83,23 +113,9 @@ TEST_CASE_TEMPLATE("reused values take a plan that sees changes and spreads no N
     M matrix = host.on_device<M>();
     const std::int64_t plugin_products = counters().plugin_products;
     for (int round = 0; round < 2; ++round) {
-      Numbers x = dice.numbers(host.cols);
-      for (int product = 0; product < 4; ++product) {
-        const Numbers old = dice.numbers(n);
-        Numbers expected = host.times(x);
-        for (int i = 0; i < n; ++i) expected[i] = 2.0 * expected[i] - old[i];
-        auto y = upload<T>(old);
-        multiply(2, matrix, upload<T>(x), -1, y);
-        CHECK(download(y) == expected);
-      }
-
-      for (int j = 0; j < host.cols; j += 29) x[j] = NAN;
-      x.back() = NAN;
-      auto y = upload<T>(Numbers(n, NAN));
-      multiply(1, matrix, upload<T>(x), 0, y);
-      CHECK(std::ranges::equal(download(y), host.times(x), [](Number a, Number b) {
-        return a == b || (std::isnan(a.real()) && std::isnan(b.real()));
-      }));
+      // The third product is the first from a copy.
+      for (const int columns : {1, 3, 1, 1, 11}) check_product(dice, matrix, host, columns, false);
+      for (const int columns : {1, 3}) check_product(dice, matrix, host, columns, true);
 
       for (auto& row : host.rows) {
         for (auto& entry : row) entry.second = dice.number();

@@ -58,6 +58,19 @@ HostCsr<> band_matrix(int size, int reach) {
   });
 }
 
+HostCsr<> mesh_matrix(int side) {
+  std::mt19937_64 random(6);
+  const int size = side * side * side;
+  std::uniform_int_distribution<int> step(-2, 2);
+  return square_matrix(size, [&](int row, Columns& columns) {
+    columns.assign(11 + random() % 9, row);
+    for (std::size_t k = 1; k < columns.size(); ++k) {
+      for (const int stride : {1, side, side * side}) columns[k] += stride * step(random);
+      columns[k] = std::clamp(columns[k], 0, size - 1);
+    }
+  });
+}
+
 HostCsr<> power_law_matrix(int size) {
   std::mt19937_64 random(4);
   std::uniform_real_distribution<double> uniform(0, 1);

@@ -14,8 +14,10 @@ void heat_case(Report& report);
 void scan_case(Report& report);
 void solve_case(Report& report);
 void spgemm_case(Report& report);
+void spmm_case(Report& report);
 void spmv_case(Report& report);
 void start_case(Report& report);
 void wedge_case(Report& report);
+void wide_indices_case(Report& report);
 
 }  // namespace weft::benchmark

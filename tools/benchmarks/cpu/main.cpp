@@ -29,11 +29,19 @@ struct Case {
 };
 
 int run(std::vector<std::string> chosen) {
-  const std::vector<Case> cases = {
-      {"start", start_case},   {"dispatch", dispatch_case}, {"axpy", axpy_case},
-      {"dot", dot_case},       {"scan", scan_case},         {"heat", heat_case},
-      {"wedge", wedge_case},   {"spmv", spmv_case},         {"collection", collection_case},
-      {"spgemm", spgemm_case}, {"solve", solve_case}};
+  const std::vector<Case> cases = {{"start", start_case},
+                                   {"dispatch", dispatch_case},
+                                   {"axpy", axpy_case},
+                                   {"dot", dot_case},
+                                   {"scan", scan_case},
+                                   {"heat", heat_case},
+                                   {"wedge", wedge_case},
+                                   {"spmv", spmv_case},
+                                   {"collection", collection_case},
+                                   {"spmm", spmm_case},
+                                   {"indices", wide_indices_case},
+                                   {"spgemm", spgemm_case},
+                                   {"solve", solve_case}};
   const auto case_of = [&](const std::string& word) {
     return std::ranges::find(cases, word.substr(0, word.find(':')), &Case::name);
   };

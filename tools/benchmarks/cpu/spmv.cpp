@@ -1,9 +1,10 @@
-// y = A x, on generated matrices and on real ones.
+// y = A x and Y = A X, on generated matrices and on real ones.
 
 #include <cstdlib>
 #include <filesystem>
 #include <set>
 
+#include "block_products.hpp"
 #include "cases.hpp"
 #include "operands.hpp"
 #include "weft/weft.hpp"
@@ -60,7 +61,46 @@ void compare_planning(Report& report, const std::string& name, const HostCsr<>& 
              agree(to_host(y), host.times(host_x), 1e-13));
 }
 
+void compare_blocks(Report& report, const std::string& name, const HostCsr<>& host) {
+  BlockProducts products(host);
+  const Comparison times = compare([&] { products.together(); }, [&] { products.in_turn(); });
+  report.add("SpMM, 8 columns, " + name, "8 SpMVs", times, 2, products.are_right());
+}
+
+void compare_indices(Report& report, const std::string& name, const HostCsr<>& host) {
+  const auto wide = host.on_device<std::int64_t>();
+  const auto narrow = host.on_device();
+  const auto host_x = random_values(host.cols, 2);
+  const auto x = to_device(host_x);
+  auto wide_y = zeros<double>(host.rows());
+  auto narrow_y = zeros<double>(host.rows());
+  const Comparison times = compare([&] { multiply(1.0, wide, x, 0.0, wide_y); },
+                                   [&] { multiply(1.0, narrow, x, 0.0, narrow_y); });
+  const std::vector<double> expected = host.times(host_x);
+  report.add("SpMV, 64-bit, " + name, "32-bit indices", times, 0.87,
+             agree(to_host(wide_y), expected, 1e-13) && agree(to_host(narrow_y), expected, 1e-13));
+}
+
+void on_large_matrices(Report& report,
+                       void (*measure)(Report&, const std::string&, const HostCsr<>&)) {
+  const auto on = [&](const std::string& name, auto make) {
+    if (report.wants(name)) measure(report, name, make());
+  };
+  on("7-point 150^3", [] { return stencil_matrix(150, 7); });
+  // The columns of a block lie whole pages apart, and so compete for the same sets of the cache.
+  on("7-point 160^3", [] { return stencil_matrix(160, 7); });
+  on("27-point 100^3", [] { return stencil_matrix(100, 27); });
+  on("3x3 blocks, 29M", [] { return stencil_matrix(50, 27, 3); });
+  on("mesh, 14M", [] { return mesh_matrix(100); });
+  on("irregular band, 26M", [] { return band_matrix(1'000'000, 10'000); });
+  on("R-MAT 20", [] { return rmat_matrix(20); });
+}
+
 }  // namespace
+
+void spmm_case(Report& report) { on_large_matrices(report, compare_blocks); }
+
+void wide_indices_case(Report& report) { on_large_matrices(report, compare_indices); }
 
 void spmv_case(Report& report) {
   const auto measure = [&](const std::string& name, double target, auto make) {

@@ -1,7 +1,8 @@
-// SpMV against cuSPARSE, which has its own copy of the matrix.
+// SpMV against cuSPARSE, which has its own copy of the matrix, and SpMM against Weft's SpMVs.
 
 #include <limits>
 
+#include "block_products.hpp"
 #include "library_product.hpp"
 #include "weft/weft.hpp"
 
@@ -33,6 +34,18 @@ void measure_products(Bench& bench, const std::string& name, const HostCsr<>& ho
     bench.report.add(label, "cuSPARSE", times, target, is_right(weft) && is_right(peer));
     bench.note_bandwidth(label, 12.0 * host.offsets.back() + 20.0 * n, times);
   }
+
+  const auto wide = host.on_device<std::int64_t>();
+  const Work with_wide = [&] { multiply(1.0, wide, x, 0.0, y); };
+  const Work with_narrow = [&] { multiply(1.0, matrix, x, 0.0, y); };
+  const Comparison by_indices = bench.compare_on_device(with_wide, with_narrow);
+  bench.report.add("SpMV, 64-bit, " + name, "32-bit indices", by_indices, 0.87,
+                   is_right(with_wide));
+
+  BlockProducts products(host);
+  const Comparison by_columns =
+      bench.compare_on_device([&] { products.together(); }, [&] { products.in_turn(); });
+  bench.report.add("SpMM, 8 columns, " + name, "8 SpMVs", by_columns, 2, products.are_right());
 }
 
 }  // namespace
