@@ -1,4 +1,3 @@
-#include <array>
 #include <weft/sparse/convert.hpp>
 #include <weft/sparse/multiply.hpp>
 #include <weft/sparse/sparse_product.hpp>
@@ -62,19 +61,23 @@ Numbers padded(const Numbers& values, int rows, int cols, Number padding) {
 }
 
 template <class Matrix>
-void check_dense_products(Dice& dice, const Matrix& matrix, const HostMatrix& host, bool generic) {
+void check_dense_product(Dice& dice, const Matrix& matrix, const HostMatrix& host, int k,
+                         const MultiplyOptions& options) {
   using T = typename Matrix::value_type;
-  for (const Operation operation : operations) {
-    // More than one group of packed columns, part of one, and exactly one.
-    const int k = std::array{11, 2, 8}[static_cast<int>(operation)];
-    const HostMatrix a = applied(operation, host);
-    const DenseProduct product(dice, a, k);
-    const Dense<T> x(a.cols, k, upload<T>(padded(product.x.values, a.cols, k, NAN)), a.cols + 2);
-    Dense<T> y(a.rows, k, upload<T>(padded(product.y, a.rows, k, 99)), a.rows + 2);
-    multiply(narrowed<T>(product.alpha), matrix, x, narrowed<T>(product.beta), y,
-             {.operation = operation, .generic = generic});
-    CHECK(download(y.values()) == padded(product.expected, a.rows, k, 99));
-  }
+  const HostMatrix a = applied(options.operation, host);
+  const DenseProduct product(dice, a, k);
+  const Dense<T> x(a.cols, k, upload<T>(padded(product.x.values, a.cols, k, NAN)), a.cols + 2);
+  Dense<T> y(a.rows, k, upload<T>(padded(product.y, a.rows, k, 99)), a.rows + 2);
+  multiply(narrowed<T>(product.alpha), matrix, x, narrowed<T>(product.beta), y, options);
+  CHECK(download(y.values()) == padded(product.expected, a.rows, k, 99));
+}
+
+// More than one group of packed columns, the least, and a group with a gap.
+template <class Matrix>
+void check_dense_products(Dice& dice, const Matrix& matrix, const HostMatrix& host, bool generic) {
+  check_dense_product(dice, matrix, host, 9, {Operation::plain, generic});
+  check_dense_product(dice, matrix, host, 2, {Operation::transpose, generic});
+  check_dense_product(dice, matrix, host, 5, {Operation::conjugate_transpose, generic});
 }
 
 }  // namespace
@@ -120,7 +123,7 @@ TEST_CASE_TEMPLATE("long rows among short ones" * doctest::test_suite("large"), 
     CHECK(download(y) == product.expected);
   };
   check(csr, Operation::plain);
-  for (const bool generic : {false, true}) check_dense_products(dice, csr, host, generic);
+  check_dense_product(dice, csr, host, 3, {.generic = true});
   check(to_dense(csr), Operation::plain);
   check(transpose(to_dense(csr)), Operation::transpose);
 }

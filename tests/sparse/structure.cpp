@@ -76,10 +76,13 @@ void check_product(Dice& dice, const M& matrix, const SparseRows& host, int colu
   const std::int64_t rows = matrix.rows();
   const Numbers old =
       has_nans ? Numbers(rows * columns, NAN) : dice.numbers(static_cast<int>(rows) * columns);
+  const Numbers drawn = dice.numbers(host.cols);
   Numbers x;
   Numbers expected;
   for (int j = 0; j < columns; ++j) {
-    Numbers column = dice.numbers(host.cols);
+    // Drawing each column anew would take most of the test's time.
+    Numbers column(host.cols);
+    std::ranges::rotate_copy(drawn, drawn.begin() + j, column.begin());
     if (has_nans && j + 1 == columns) {
       for (int i = 0; i < host.cols; i += 29) column[i] = NAN;
       column.back() = NAN;
@@ -114,7 +117,7 @@ TEST_CASE_TEMPLATE("reused values take a plan that sees changes and spreads no N
     const std::int64_t plugin_products = counters().plugin_products;
     for (int round = 0; round < 2; ++round) {
       // The third product is the first from a copy.
-      for (const int columns : {1, 3, 1, 1, 11}) check_product(dice, matrix, host, columns, false);
+      for (const int columns : {1, 2, 1, 9}) check_product(dice, matrix, host, columns, false);
       for (const int columns : {1, 3}) check_product(dice, matrix, host, columns, true);
 
       for (auto& row : host.rows) {

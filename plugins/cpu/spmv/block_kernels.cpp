@@ -27,6 +27,7 @@ HWY_BEFORE_NAMESPACE();
 // These use those too.
 #include "spmv/loops/diagonal_blocks.hpp"
 #include "spmv/loops/packed_blocks.hpp"
+#include "spmv/loops/stripe_blocks.hpp"
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
@@ -55,6 +56,12 @@ void multiply_packed_window(InstructionSet set, const SlicedView<T>& matrix,
   LOOP_FOR_GROUP(set, product, multiply_packed_window, T)(matrix, product, window);
 }
 
+template <class T>
+void multiply_packed_stripe(InstructionSet set, const PanelView<T>& matrix,
+                            const PackedProduct<T>& product, const Stripe& stripe, T* sums) {
+  LOOP_FOR_GROUP(set, product, multiply_packed_stripe, T)(matrix, product, stripe, sums);
+}
+
 #undef LOOP_FOR_GROUP
 
 template <class T>
@@ -74,6 +81,7 @@ WEFT_CPU_EACH_VALUE(INSTANTIATE)
 
 #define INSTANTIATE(T)                                                    \
   template decltype(multiply_packed_window<T>) multiply_packed_window<T>; \
+  template decltype(multiply_packed_stripe<T>) multiply_packed_stripe<T>; \
   template decltype(multiply_diagonals<T>) multiply_diagonals<T>;
 WEFT_CPU_EACH_REAL(INSTANTIATE)
 #undef INSTANTIATE

@@ -62,6 +62,11 @@ template <class T>
 void multiply_packed_window(InstructionSet set, const SlicedView<T>& matrix,
                             const PackedProduct<T>& product, const Window& window);
 
+/// `sums` has a packed row for each sum of the stripe, and holds zeros before and after.
+template <class T>
+void multiply_packed_stripe(InstructionSet set, const PanelView<T>& matrix,
+                            const PackedProduct<T>& product, const Stripe& stripe, T* sums);
+
 /// For a window that is all diagonals, which gathers nothing and so reads X where it is.
 template <class T>
 void multiply_diagonals(InstructionSet set, const SlicedView<T>& matrix,

@@ -33,18 +33,18 @@ RowRange reach_of(const CsrPattern<Index>& matrix, RowRange rows) {
 }  // namespace
 
 template <class Index>
-std::vector<Stretch> stretches_of(const CsrPattern<Index>& matrix) {
-  std::vector<Stretch> stretches;
-  for (std::int64_t row = 0; row < matrix.rows; row = stretches.back().rows.end) {
-    const std::int64_t end = row + rows_of_window(matrix, row);
-    stretches.push_back({.rows = {row, end},
-                         .entries = matrix.row_offsets[end] - matrix.row_offsets[row],
-                         .is_packed = true});
-  }
-  parallel_ranges(std::ssize(stretches), rows_worth_a_thread / window_rows,
+std::vector<Stretch> stretches_of(const CsrPattern<Index>& matrix,
+                                  const std::vector<RowRange>& ranges) {
+  std::vector<Stretch> stretches(ranges.size());
+  parallel_ranges(std::ssize(ranges), rows_worth_a_thread / window_rows,
                   [&](std::int64_t begin, std::int64_t end) {
-                    for (Stretch& stretch : std::span(stretches).subspan(begin, end - begin)) {
-                      stretch.reach = reach_of(matrix, stretch.rows);
+                    for (std::int64_t k = begin; k < end; ++k) {
+                      const RowRange rows = ranges[k];
+                      stretches[k] = {
+                          .rows = rows,
+                          .reach = reach_of(matrix, rows),
+                          .entries = matrix.row_offsets[rows.end] - matrix.row_offsets[rows.begin],
+                          .is_packed = true};
                     }
                   });
   return stretches;
@@ -165,8 +165,10 @@ void BlockSchedule<T>::run_packed(const Pass& pass, std::int64_t stretch, std::i
   }
 }
 
-template std::vector<Stretch> stretches_of(const CsrPattern<std::int32_t>&);
-template std::vector<Stretch> stretches_of(const CsrPattern<std::int64_t>&);
+template std::vector<Stretch> stretches_of(const CsrPattern<std::int32_t>&,
+                                           const std::vector<RowRange>&);
+template std::vector<Stretch> stretches_of(const CsrPattern<std::int64_t>&,
+                                           const std::vector<RowRange>&);
 
 #define INSTANTIATE(T) template class BlockSchedule<T>;
 WEFT_CPU_EACH_VALUE(INSTANTIATE)

@@ -19,9 +19,20 @@ struct ProductState {
   std::int64_t packed_bytes = 0;
 };
 
-/// One for each window that slices would have. All are packed.
+/// One for each of these ranges of rows. All are packed.
 template <class Index>
-std::vector<Stretch> stretches_of(const CsrPattern<Index>& matrix);
+std::vector<Stretch> stretches_of(const CsrPattern<Index>& matrix,
+                                  const std::vector<RowRange>& ranges);
+
+/// One for each window that slices would have.
+template <class Index>
+std::vector<Stretch> stretches_of(const CsrPattern<Index>& matrix) {
+  std::vector<RowRange> windows;
+  for (std::int64_t row = 0; row < matrix.rows; row = windows.back().end) {
+    windows.push_back({row, row + rows_of_window(matrix, row)});
+  }
+  return stretches_of(matrix, windows);
+}
 
 /// Takes each stretch of a matrix through all columns of a block while it is in the cache, and
 /// packs X on the way.

@@ -12,6 +12,14 @@ namespace weft::cpu {
 namespace {
 
 template <class T, class Index>
+void multiply_columns_in_turn(InstructionSet set, const CsrView<T, Index>& csr,
+                              const BlockProduct<T>& product, RowRange rows) {
+  for (std::int64_t j = 0; j < product.columns; ++j) {
+    multiply_rows(set, csr, product.column(j), rows.begin, rows.end);
+  }
+}
+
+template <class T, class Index>
 class CsrFormat final : public Format<T> {
  public:
   explicit CsrFormat(const CsrView<T, Index>& csr) : csr_(csr) {}
@@ -37,10 +45,7 @@ class CsrFormat final : public Format<T> {
   BlockSchedule<T>& schedule(InstructionSet set) {
     if (schedule_) return *schedule_;
     const auto in_place = [this, set](std::int64_t stretch, const BlockProduct<T>& product) {
-      const RowRange rows = schedule_->rows(stretch);
-      for (std::int64_t j = 0; j < product.columns; ++j) {
-        multiply_rows(set, csr_, product.column(j), rows.begin, rows.end);
-      }
+      multiply_columns_in_turn(set, csr_, product, schedule_->rows(stretch));
     };
     const auto packed = [this, set](std::int64_t stretch, const PackedProduct<T>& product) {
       multiply_packed_rows(set, csr_, product, schedule_->rows(stretch));
@@ -121,7 +126,6 @@ class PanelCopy final : public Format<T> {
  public:
   PanelCopy(const CsrView<T, std::int32_t>& csr, Panels panels)
       : csr_(csr),
-        rows_(csr),
         panels_(std::move(panels)),
         values_(csr.entries() * sizeof(T)),
         seats_(panels_.most_at_once()),
@@ -130,14 +134,12 @@ class PanelCopy final : public Format<T> {
   void take_values() override { panels_.arrange_values(csr_, values_.as<T>()); }
 
   void multiply(const BlockProduct<T>& product, ProductState& state) override {
-    // Panels are there to use the whole of each cache line of x, which packed columns do anyway.
-    if (product.columns > 1) return rows_.multiply(product, state);
-    const PanelView<T> matrix{csr_, panels_, values_.as<T>()};
+    if (product.columns > 1) return schedule(state.set).multiply(product, state);
     const std::span<const Stripe> stripes = panels_.stripes();
     parallel_ranges(std::ssize(stripes), 1, [&](std::int64_t begin, std::int64_t end) {
       const std::int64_t seat = seats_.take(begin, std::ssize(stripes));
       for (const Stripe& stripe : stripes.subspan(begin, end - begin)) {
-        multiply_stripe(state.set, matrix, product, stripe, sums_[seat].data());
+        multiply_stripe(state.set, view(), product, stripe, sums_[seat].data());
         state.task.rows_are_done(stripe.first_row, stripe.end_row);
       }
       seats_.leave(seat);
@@ -150,12 +152,38 @@ class PanelCopy final : public Format<T> {
   }
 
  private:
+  [[nodiscard]] PanelView<T> view() const { return {csr_, panels_, values_.as<T>()}; }
+
+  BlockSchedule<T>& schedule(InstructionSet set) {
+    if (schedule_) return *schedule_;
+    const std::int64_t seat_sums = panels_.most_sums() * group_columns<T>;
+    const std::uint64_t bytes = panels_.most_at_once() * seat_sums * sizeof(T);
+    packed_sums_ = Block(bytes);
+    fill_bytes(packed_sums_.as<T>(), 0, bytes);
+
+    const std::span<const Stripe> stripes = panels_.stripes();
+    std::vector<RowRange> ranges;
+    for (const Stripe& stripe : stripes) ranges.push_back({stripe.first_row, stripe.end_row});
+    const auto in_place = [this, set](std::int64_t k, const BlockProduct<T>& product) {
+      multiply_columns_in_turn(set, csr_, product, schedule_->rows(k));
+    };
+    const auto packed = [this, set, stripes, seat_sums](std::int64_t k,
+                                                        const PackedProduct<T>& product) {
+      const std::int64_t seat = seats_.take(k, std::ssize(stripes));
+      multiply_packed_stripe(set, view(), product, stripes[k],
+                             packed_sums_.as<T>() + seat * seat_sums);
+      seats_.leave(seat);
+    };
+    return schedule_.emplace(stretches_of(csr_, ranges), csr_.cols, in_place, packed);
+  }
+
   CsrView<T, std::int32_t> csr_;
-  CsrFormat<T, std::int32_t> rows_;
   Panels panels_;
   Block values_;
   Seats seats_;
   std::vector<std::vector<T>> sums_;  // For each seat.
+  Block packed_sums_;
+  std::optional<BlockSchedule<T>> schedule_;
 };
 
 // The indices less `first`, in 32 bits.

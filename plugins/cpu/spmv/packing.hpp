@@ -20,7 +20,7 @@ struct RowRange {
   [[nodiscard]] std::int64_t size() const { return end - begin; }
 };
 
-/// The rows of one window of the matrix.
+/// Rows of the matrix that one thread takes together: a window, or a stripe.
 struct Stretch {
   RowRange rows;
   RowRange reach;  ///< The rows of X that it may read. They are whole slices, but for the last.

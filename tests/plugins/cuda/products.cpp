@@ -48,6 +48,18 @@ TEST_CASE_FIXTURE(Cards, "one matrix may multiply on two streams with no wait be
   CHECK(to_host(y[0]) == std::vector<double>{402, 0, 860});
 }
 
+TEST_CASE_FIXTURE(Cards, "a solver's small matrix stays with Weft's kernels, and so in its graph") {
+  const auto a = poisson2d<double>(first, 4);
+  const auto b = full(first, a.rows(), 1.0);
+  auto x = zeros<double>(first, a.rows());
+  const std::int64_t before = counters().plugin_products;
+  multiply(1.0, a, b, 0.0, x);
+  CHECK(counters().plugin_products == before + 1);
+  Solver<double> solver(a, {.method = "cg", .preconditioner = "jacobi"});
+  CHECK(solver.solve(b, x).converged);
+  CHECK(counters().plugin_products == before + 1);
+}
+
 TEST_CASE_FIXTURE(Cards, "memory may run out at any step of a product") {
   CHECK(check_products(first) == 2);
   CHECK(check_products(second) == 2);

@@ -16,6 +16,11 @@ class RowSums {
     for (auto& sum : sums_) sum = hn::Zero(Tag());
   }
 
+  HWY_INLINE explicit RowSums(const T* given) {
+#pragma GCC unroll 16
+    for (int k = 0; k < vectors; ++k) sums_[k] = hn::Load(Tag(), given + k * lanes);
+  }
+
   HWY_INLINE void add(T value, const T* packed_row) {
 #pragma GCC unroll 16
     for (int k = 0; k < vectors; ++k) {
