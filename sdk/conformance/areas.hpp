@@ -3,7 +3,7 @@
 // Each area is one file. To add one, declare it here, and list it in conformance.cpp and
 // CMakeLists.txt. Expected values come from plain C++, never from Weft's own types.
 
-#include "conformance.hpp"
+#include "check.hpp"
 #include "samples.hpp"
 #include "trial.hpp"
 
@@ -25,6 +25,7 @@ Checks group_checks();
 Checks collective_checks();
 Checks reduction_checks();
 Checks algorithm_checks();
+Checks gemm_checks();
 Checks spmv_checks();
 Checks solver_checks();
 

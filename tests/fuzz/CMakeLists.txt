@@ -1,6 +1,7 @@
 # The libFuzzer targets. The ordinary build only compiles them. fuzz_test.sh makes a build of its own
 # with clang, in which each program takes just the sources that it tests.
 
+find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -8,7 +9,7 @@ set(core ${PROJECT_SOURCE_DIR}/core/src)
 set(matrix_market_sources io/host_matrix.cpp io/host_memory.cpp io/line_reader.cpp io/numbers.cpp
                           io/matrix_market_header.cpp io/matrix_market_parser.cpp)
 set(cache_entry_sources runtime/disk_cache.cpp runtime/environment.cpp runtime/log.cpp
-                        runtime/fork.cpp runtime/replace_file.cpp)
+                        runtime/fork.cpp runtime/printable.cpp runtime/replace_file.cpp)
 
 foreach(name matrix_market ir cache_entry)
   add_library(weft_fuzz_${name} OBJECT ${name}.cpp entry.cpp)
@@ -19,7 +20,7 @@ foreach(name matrix_market ir cache_entry)
     list(TRANSFORM ${name}_sources PREPEND ${core}/)
     add_executable(fuzz_${name} ${${name}_sources})
     target_compile_definitions(fuzz_${name} PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_${name} spdlog::spdlog ZLIB::ZLIB)
+    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_${name} fmt::fmt spdlog::spdlog ZLIB::ZLIB)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   endif()
 

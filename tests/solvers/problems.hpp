@@ -9,7 +9,11 @@
 namespace weft::test {
 
 using Complex = std::complex<double>;
+using ComplexFloat = std::complex<float>;
 using Vector = std::vector<double>;
+
+template <class T>
+inline constexpr bool is_single = std::is_same_v<detail::RealOf<T>, float>;
 
 template <class T = double>
 struct Problem {
@@ -38,18 +42,21 @@ struct Problem {
     return static_cast<double>(std::sqrt(squares / b_squares));
   }
 
-  [[nodiscard]] std::vector<T> row_sums() const {
-    std::vector<T> sums(n);
-    for (std::size_t k = 0; k < values.size(); ++k) sums[rows[k]] += values[k];
-    return sums;
+  [[nodiscard]] std::vector<T> times(const std::vector<T>& x) const {
+    std::vector<T> y(n);
+    for (std::size_t k = 0; k < values.size(); ++k) y[rows[k]] += values[k] * x[cols[k]];
+    return y;
   }
+
+  [[nodiscard]] std::vector<T> row_sums() const { return times(std::vector<T>(n, 1)); }
 
   /// Has a part in every eigenvector.
   [[nodiscard]] std::vector<T> rough_vector() const {
     std::vector<T> b(n);
     for (int i = 0; i < n; ++i) {
       b[i] = static_cast<detail::RealOf<T>>(std::sin(1.0 * i * i + 1));
-      if constexpr (detail::is_complex<T>) b[i].imag(std::cos(3.0 * i * i));
+      if constexpr (detail::is_complex<T>)
+        b[i].imag(static_cast<detail::RealOf<T>>(std::cos(3.0 * i * i)));
     }
     return b;
   }
@@ -58,7 +65,7 @@ struct Problem {
   void check_report(const SolveResult& result, const std::vector<T>& b,
                     const std::vector<T>& x) const {
     const double on_host = residual(b, x);
-    const double rounding = sizeof(T) == 4 ? 2e-6 : 1e-12;
+    const double rounding = is_single<T> ? 2e-6 : 1e-12;
     INFO(result.reason, "; on the host ", on_host, ", reported ", result.residual);
     CHECK(std::abs(on_host - result.residual) <= 0.02 * on_host + rounding);
   }
@@ -201,3 +208,4 @@ inline constexpr const char* every_method[] = {"cg",    "minres", "bicgstab",
 }  // namespace weft::test
 
 TYPE_TO_STRING_AS("complex", weft::test::Complex);
+TYPE_TO_STRING_AS("complex_float", weft::test::ComplexFloat);

@@ -5,12 +5,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "weft/error.hpp"
-
 #include "weft/runtime/device.hpp"
 
 namespace weft::cli {
@@ -33,15 +33,16 @@ struct Option {
   std::string value_name;
   std::string help;
   /// Where the value goes; a bool is a flag. What it holds beforehand is the default.
-  std::variant<bool*, std::string*, double*, std::int64_t*> target;
+  std::variant<bool*, std::string*, double*, std::int64_t*, std::optional<double>*> target;
   bool required = false;
-  std::string choices{};  ///< For a shell to complete, with spaces between.
+  std::vector<std::string> choices{};  ///< The values that a shell completes.
 };
 
 struct Command {
   std::string name;
   std::string summary;
   std::vector<Option> options;
+  std::string notes{};  ///< Whole lines for the help, between the options and the examples.
   std::string examples;
   /// Owns what the options point to. An Error that it throws sets the exit status by its code.
   std::function<Exit()> run;

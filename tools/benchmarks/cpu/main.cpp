@@ -41,7 +41,9 @@ int run(std::vector<std::string> chosen) {
                                    {"spmm", spmm_case},
                                    {"indices", wide_indices_case},
                                    {"spgemm", spgemm_case},
-                                   {"solve", solve_case}};
+                                   {"solve", solve_case},
+                                   {"columns", columns_case},
+                                   {"dense", dense_case}};
   const auto case_of = [&](const std::string& word) {
     return std::ranges::find(cases, word.substr(0, word.find(':')), &Case::name);
   };

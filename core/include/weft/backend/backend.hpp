@@ -121,6 +121,9 @@ class Context {
                     const weft_task* /*task*/, std::int64_t /*unit_rows*/) {
     return false;
   }
+
+  // Optional: dense products.
+  virtual bool gemm(weft_stream* /*stream*/, const weft_gemm& /*product*/) { return false; }
 };
 
 /// One plugin. Its constructor touches no driver.

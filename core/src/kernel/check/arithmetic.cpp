@@ -1,5 +1,7 @@
 #include "kernel/check/arithmetic.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -13,14 +15,15 @@ using ir::Type;
 
 template <class T>
 [[noreturn]] void refuse_overflow(Lane lane, T x, const char* symbol, T y) {
-  throw Fault{lane, "computes " + std::to_string(x) + symbol + std::to_string(y) +
-                        ", which overflows " + ir::name_of(ir::type_of<T>()) +
-                        ": use a wider type, or an unsigned one to wrap"};
+  throw Fault{
+      lane, fmt::format(
+                "computes {}{}{}, which overflows {}: use a wider type, or an unsigned one to wrap",
+                x, symbol, y, ir::name_of(ir::type_of<T>()))};
 }
 
 template <class T>
 void require_divisor(Lane lane, T x, const char* symbol, T y) {
-  if (y == 0) throw Fault{lane, "divides the integer " + std::to_string(x) + " by zero"};
+  if (y == 0) throw Fault{lane, fmt::format("divides the integer {} by zero", x)};
   if constexpr (std::is_signed_v<T>) {
     if (y == -1 && x == std::numeric_limits<T>::min()) refuse_overflow(lane, x, symbol, y);
   }
@@ -29,9 +32,8 @@ void require_divisor(Lane lane, T x, const char* symbol, T y) {
 template <class T>
 void require_shift(Lane lane, T distance) {
   if (static_cast<BitsOf<T>>(distance) < 8 * sizeof(T)) return;
-  throw Fault{lane, std::string("shifts a value of type ") + ir::name_of(ir::type_of<T>()) +
-                        " by " + std::to_string(distance) + " bits, which is outside 0.." +
-                        std::to_string(8 * sizeof(T) - 1)};
+  throw Fault{lane, fmt::format("shifts a value of type {} by {} bits, which is outside 0..{}",
+                                ir::name_of(ir::type_of<T>()), distance, 8 * sizeof(T) - 1)};
 }
 
 template <class T>
@@ -78,7 +80,8 @@ void compute_integers(const Operation& operation) {
     case Op::bit_or: return apply([](T x, T y, Lane) { return x | y; });
     case Op::bit_xor: return apply([](T x, T y, Lane) { return x ^ y; });
     case Op::popcount: return apply([](T x, T, Lane) { return std::popcount(Bits(x)); });
-    default: return apply([](T x, T, Lane) { return std::countl_zero(Bits(x)); });
+    case Op::countl_zero: return apply([](T x, T, Lane) { return std::countl_zero(Bits(x)); });
+    default: ir::refuse_operation(operation.op, "the checker's integer arithmetic");
   }
 }
 
@@ -111,7 +114,7 @@ void compute_floats(const Operation& operation) {
         const double carried = std::fabs(x) * dy + std::fabs(y) * dx + dx * dy;
         return cell_of(result, carried + reordering * rounding<T>(result));
       });
-    default:
+    case Op::divide:
       return apply([&](T x, double dx, T y, double dy, bool settled) {
         const T result = x / y;
         if (settled && std::fma(result, y, -x) == 0) return cell_of(result, 0);
@@ -119,6 +122,7 @@ void compute_floats(const Operation& operation) {
         const double carried = (dx + std::fabs(result) * dy) / (std::fabs(y) - dy);
         return cell_of(result, carried + reordering * rounding<T>(result));
       });
+    default: ir::refuse_operation(operation.op, "the checker's floating-point arithmetic");
   }
 }
 
@@ -140,7 +144,8 @@ void compare(const Operation& operation) {
     case Op::equal: return apply(std::equal_to());
     case Op::not_equal: return apply(std::not_equal_to());
     case Op::less: return apply(std::less());
-    default: return apply(std::less_equal());
+    case Op::less_equal: return apply(std::less_equal());
+    default: ir::refuse_operation(operation.op, "the checker's comparison");
   }
 }
 
@@ -149,6 +154,7 @@ void compute_booleans(const Operation& operation) {
   operation.for_lanes([&](const Cell& a, const Cell& b, Lane) {
     if (op == Op::bit_not) return Cell{a.bits ^ 1, a.slack};
     if (op == Op::bit_xor) return Cell{a.bits ^ b.bits, a.slack + b.slack};
+    if (op != Op::bit_and && op != Op::bit_or) ir::refuse_operation(op, "the checker's logic");
     const std::uint64_t deciding = op == Op::bit_or ? 1 : 0;
     if (a.bits == deciding && a.slack == 0) return a;
     if (b.bits == deciding && b.slack == 0) return b;
