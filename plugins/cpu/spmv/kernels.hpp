@@ -12,19 +12,20 @@
 
 #include "spmv/panels.hpp"
 #include "spmv/sliced_pattern.hpp"
+#include "weft/backend/value_types.hpp"
 
 namespace weft::cpu {
 
 template <class T>
-using RealOf = decltype(std::real(T()));
+using RealOf = typename backend::ValueTraits<T>::Real;
 
 template <class T>
 inline constexpr bool is_real = std::is_same_v<T, RealOf<T>>;
 
 /// `each` is a macro that takes a value type.
 #define WEFT_CPU_EACH_REAL(each) each(float) each(double)
-#define WEFT_CPU_EACH_VALUE(each) \
-  WEFT_CPU_EACH_REAL(each) each(std::complex<float>) each(std::complex<double>)
+#define WEFT_CPU_EXPAND_VALUE(T, each) each(T)
+#define WEFT_CPU_EACH_VALUE(each) WEFT_VALUE_TYPES(WEFT_CPU_EXPAND_VALUE, each)
 
 enum class InstructionSet { baseline, avx2 };
 

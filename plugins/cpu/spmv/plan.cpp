@@ -5,6 +5,7 @@
 
 #include "memory.hpp"
 #include "spmv/formats.hpp"
+#include "weft/backend/value_types.hpp"
 #include "weft/sdk/export.hpp"
 
 void weft_spmv_plan::multiply(const weft_spmv& product, const weft_task* task,
@@ -88,14 +89,8 @@ std::unique_ptr<weft_spmv_plan> plan_for(const weft_csr& matrix, InstructionSet 
 }  // namespace
 
 std::unique_ptr<weft_spmv_plan> make_spmv_plan(const weft_csr& matrix, InstructionSet set) {
-  switch (matrix.value_type) {
-    case WEFT_FLOAT: return plan_for<float>(matrix, set);
-    case WEFT_DOUBLE: return plan_for<double>(matrix, set);
-    case WEFT_COMPLEX_FLOAT: return plan_for<std::complex<float>>(matrix, set);
-    case WEFT_COMPLEX_DOUBLE: return plan_for<std::complex<double>>(matrix, set);
-    default:  // A type of a later core.
-      return nullptr;
-  }
+  return backend::visit_value_type(matrix.value_type,
+                                   [&]<class T>(T /*zero*/) { return plan_for<T>(matrix, set); });
 }
 
 }  // namespace weft::cpu

@@ -47,10 +47,8 @@ struct SpmmProblem {
   }
 
   std::unique_ptr<weft_spmv_plan> plan(cpu::InstructionSet set) {
-    const std::uint16_t real_type = sizeof(cpu::RealOf<T>) == 4 ? WEFT_FLOAT : WEFT_DOUBLE;
-    const std::uint16_t complex_type = sizeof(T) == 8 ? WEFT_COMPLEX_FLOAT : WEFT_COMPLEX_DOUBLE;
     return cpu::make_spmv_plan(
-        {sizeof(weft_csr), cpu::is_real<T> ? real_type : complex_type, sizeof(Index), rows, cols,
+        {sizeof(weft_csr), backend::ValueTraits<T>::number, sizeof(Index), rows, cols,
          std::ssize(values), row_offsets.address(), columns.address(), values.address()},
         set);
   }
