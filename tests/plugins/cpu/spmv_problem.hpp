@@ -36,7 +36,7 @@ struct SpmvProblem {
 
   weft_csr matrix() {
     return {.size = sizeof(weft_csr),
-            .value_type = sizeof(T) == sizeof(float) ? WEFT_FLOAT : WEFT_DOUBLE,
+            .value_type = backend::ValueTraits<T>::number,
             .index_bytes = sizeof(Index),
             .rows = std::ssize(old_y),
             .cols = std::ssize(x),

@@ -23,6 +23,41 @@ enum ReduceSlot : int {
   reduce_slots = extent_slots + 3,
 };
 
+/// The sums that a CPU keeps side by side.
+template <class T>
+class LaneSums {
+ public:
+  static constexpr int lanes = sizeof(T) <= 16 ? 16 : 4;
+
+  Variable<T, Native> operator[](int lane) const { return sums_[lane]; }
+  void set(int lane, const Variable<T, Native>& sum) { sums_[lane] = sum; }
+
+ private:
+  Variable<T, Native> sums_[lanes];
+};
+
+/// Each member's lanes lie together, so that they fill vectors without being shuffled.
+template <Scalar E, std::size_t N>
+class LaneSums<std::array<E, N>> {
+ public:
+  static constexpr int lanes = N * sizeof(E) <= 16 ? 16 : 8;
+  using Sum = Variable<std::array<E, N>, Native>;
+
+  Sum operator[](int lane) const {
+    return [&]<std::size_t... m>(std::index_sequence<m...>) {
+      return Sum{sums_[m][lane]...};
+    }(members);
+  }
+  void set(int lane, const Sum& sum) {
+    [&]<std::size_t... m>(std::index_sequence<m...>) { ((sums_[m][lane] = sum[m]), ...); }(members);
+  }
+
+ private:
+  static constexpr auto members = std::make_index_sequence<N>();
+
+  Variable<E, Native> sums_[N][lanes];
+};
+
 template <class T, class Op, class K, int Rank, class... A>
 struct ReduceKernel {
   WEFT_DETAIL_COLD static void trace() {
@@ -104,8 +139,8 @@ struct ReduceKernel {
   // Several sums side by side hide the operator's latency, and let the compiler use vectors without
   // leave to reorder the arithmetic.
   static Variable<T, Native> reduce_run(std::int64_t i, std::int64_t last, auto item) {
-    constexpr int lanes = sizeof(T) <= 16 ? 16 : 4;
-    Variable<T, Native> sums[lanes];
+    LaneSums<T> sums;
+    constexpr int lanes = LaneSums<T>::lanes;
     const std::int64_t used = std::min<std::int64_t>(lanes, last - i);
     bool started = false;
     while (i < last) {
@@ -114,17 +149,19 @@ struct ReduceKernel {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC unroll 4  // Once vectorised, so that the sums stay in registers.
 #endif
-          for (int k = 0; k < lanes; ++k) sums[k] = combine<T, Native>(Op(), sums[k], item(i + k));
+          for (int k = 0; k < lanes; ++k)
+            sums.set(k, combine<T, Native>(Op(), sums[k], item(i + k)));
         }
       }
       for (int k = 0; k < lanes && i < last; ++k, ++i) {
         const Variable<T, Native> value = item(i);
-        sums[k] = started ? combine<T, Native>(Op(), sums[k], value) : value;
+        sums.set(k, started ? combine<T, Native>(Op(), sums[k], value) : value);
       }
       started = true;
     }
-    for (int k = 1; k < used; ++k) sums[0] = combine<T, Native>(Op(), sums[0], sums[k]);
-    return sums[0];
+    Variable<T, Native> sum = sums[0];
+    for (int k = 1; k < used; ++k) sum = combine<T, Native>(Op(), sum, sums[k]);
+    return sum;
   }
 };
 

@@ -25,6 +25,11 @@ constexpr auto relax = [](auto i, auto omega, auto d, auto b, auto x, auto next)
   next[i] = x[i] + omega * d[i] * (b[i] - next[i]);
 };
 
+// The same after `relax_from_zero`, whose x is ω₀ D⁻¹ b and so stands in for b.
+constexpr auto relax_after_first = [](auto i, auto growth, auto omega, auto d, auto x, auto next) {
+  next[i] = growth * x[i] - omega * d[i] * next[i];
+};
+
 constexpr auto subtract_from = [](auto i, auto b, auto q) { q[i] = b[i] - q[i]; };
 
 // D⁻¹A is Hermitian in the inner product with the weights |D|. A row without a diagonal stays 0.
@@ -166,6 +171,10 @@ void ChebyshevIteration<T>::improve(DenseView<const T> b, DenseView<T> x, bool f
     const auto omega = static_cast<RealOf<T>>(1 / (roots_[k] * eigenvalue_margin * largest_));
     if (k == 0 && from_zero) {
       for_rows(b, relax_from_zero, omega, d, b, next);
+    } else if (k == 1 && from_zero) {
+      product_(now, next);
+      for_rows(b, relax_after_first, static_cast<RealOf<T>>(1 + roots_[0] / roots_[1]), omega, d,
+               now, next);
     } else {
       product_(now, next);
       for_rows(b, relax, omega, d, b, now, next);
