@@ -128,6 +128,29 @@ TEST_CASE_TEMPLATE("long rows among short ones" * doctest::test_suite("large"), 
   check(transpose(to_dense(csr)), Operation::transpose);
 }
 
+TEST_CASE("X and Y may be blocks of one matrix that share no element") {
+  const auto a = Csr<double>::from_triplets(2, 2, {0, 0, 1}, {0, 1, 1}, {1, 2, 3});
+  Dense both(4, 2, to_device(std::vector<double>{1, 2, 9, 9, 3, 4, 9, 9}));
+  multiply(1.0, a, both.view().slice_rows(0, 2), 0.0, both.view().slice_rows(2, 4));
+  CHECK(to_host(both.values()) == std::vector<double>{1, 2, 5, 6, 3, 4, 11, 12});
+  CHECK_CONTAINS(error_of([&] {
+                   multiply(1.0, a, both.view().slice_rows(0, 2), 0.0,
+                            both.view().slice_rows(1, 3));
+                 }),
+                 "overlaps");
+}
+
+TEST_CASE("a matrix that reads little of X takes no copy of it") {
+  constexpr int cols = 20000;
+  const auto a = Csr<double>::from_triplets(1, cols, {0}, {7}, {2});
+  const Dense x(cols, 3, full(3 * cols, 1.5));
+  auto y = Dense<double>::zeros(1, 3);
+  const std::int64_t before = counters().bytes_allocated;
+  multiply(1.0, a, x, 0.0, y, {.generic = true});
+  CHECK(counters().bytes_allocated - before < 8 * cols);
+  CHECK(to_host(y.values()) == std::vector<double>{3, 3, 3});
+}
+
 TEST_CASE_TEMPLATE("sparse times sparse, and its numeric phase again", M, EVERY_MATRIX) {
   using T = typename M::value_type;
   for_each_shape<M>([](Dice& dice, const Shape& shape) {

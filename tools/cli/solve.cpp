@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <limits>
 #include <memory>
 
 #include "command.hpp"
@@ -19,8 +20,8 @@
 namespace weft::cli {
 namespace {
 
-// They share each pass over the matrix. Left to choose, a solver with a monitor would take one.
-constexpr int columns_together = 32;
+// No limit of our own. Left to choose, a solver with a monitor would take one column at a time.
+constexpr int columns_together = std::numeric_limits<int>::max();
 
 struct SolveArguments {
   std::string matrix;
@@ -123,6 +124,17 @@ Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArgument
   return status;
 }
 
+// The solver would say so too, but only once a long file has been read.
+void check_for_complex(const SolverOptions& options) {
+  for (const PreconditionerInfo& info : preconditioners()) {
+    if (info.name != options.preconditioner || !info.needs_real_values) continue;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("the preconditioner {} takes real matrices, but this system is "
+                            "complex: leave out --preconditioner",
+                            info.name));
+  }
+}
+
 Exit solve_on(const Communicator& ranks, const SolveArguments& arguments) {
   check_options(arguments.solver);
   if (ranks.rank() == 0) {
@@ -130,6 +142,7 @@ Exit solve_on(const Communicator& ranks, const SolveArguments& arguments) {
                          {arguments.matrix, arguments.rhs});
   }
   SystemInput input(ranks, arguments.matrix, arguments.rhs);
+  if (input.is_complex) check_for_complex(arguments.solver);
   const DeviceScope scope(chosen_device(arguments.device));
   return input.is_complex ? solve_as<std::complex<double>>(ranks, input, arguments)
                           : solve_as<double>(ranks, input, arguments);

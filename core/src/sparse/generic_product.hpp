@@ -16,8 +16,11 @@ class GenericProduct {
   /// Calls `work(part, x)` for each few columns of the product, with their X packed.
   template <class Work>
   void for_packed_parts(const CsrProduct<T, Index>& product, Work work) {
-    for (std::int64_t first = 0; first < product.x.cols(); first += most_packed_columns) {
-      const CsrProduct<T, Index> part = product.part(first, most_packed_columns);
+    // Packing a row of X pays only where it is gathered more than once.
+    const std::int64_t at_once =
+        product.pattern.nnz() > product.pattern.cols ? most_packed_columns : 1;
+    for (std::int64_t first = 0; first < product.x.cols(); first += at_once) {
+      const CsrProduct<T, Index> part = product.part(first, at_once);
       work(part, pack_columns(part.place, part.x, packed_));
     }
   }

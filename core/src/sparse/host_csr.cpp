@@ -74,8 +74,12 @@ Csr<T, Index> to_device(Place place, const HostCsr<T, Index>& matrix) {
 template <class T, class Index>
 Csr<T, Index> to_device(Place place, HostCsr<T, Index>&& matrix) {
   const bool ascends = detail::check_host_csr("to_device", matrix);
-  HostCsr<T, Index> taken = std::exchange(matrix, {});
-  return ascends ? detail::upload(place, std::move(taken)) : weft::to_device(place, taken);
+  if (ascends) return detail::upload(place, std::exchange(matrix, {}));
+  auto offsets = weft::to_device(place, std::exchange(matrix.row_offsets, {}));
+  auto columns = weft::to_device(place, std::exchange(matrix.columns, {}));
+  auto values = weft::to_device(place, std::exchange(matrix.values, {}));
+  return {std::exchange(matrix.rows, 0), std::exchange(matrix.cols, 0), std::move(offsets),
+          std::move(columns), std::move(values)};
 }
 
 #define INSTANTIATE(T, Index)                                                  \

@@ -1,5 +1,6 @@
 // Checks a product with a sparse matrix, and chooses who does it.
 
+#include "dense/shared_elements.hpp"
 #include "sparse/fused_product.hpp"
 #include "sparse/product_plan.hpp"
 #include "sparse/transposition.hpp"
@@ -51,6 +52,20 @@ const Csr<T, Index>& current_transpose(ProductPlan<T, Index>& plan,
   return workspace.transpose;
 }
 
+// On a CPU a plugin's vector code outruns a generic kernel that reads the matrix less often.
+template <class T, class Index>
+bool multiply_in_turn(typename ProductPlan<T, Index>::Workspace& workspace,
+                      const CsrProduct<T, Index>& product, ValueUse use) {
+  const bool is_native = product.place.weft_state()->device.is_native();
+  if (!is_native || product.transposed || product.x.cols() == 1) return false;
+  for (std::int64_t j = 0; j < product.x.cols(); ++j) {
+    if (workspace.plugin.multiply(product.part(j, 1), use, nullptr)) continue;
+    if (j == 0) return false;
+    workspace.generic.multiply(product.part(j, 1));
+  }
+  return true;
+}
+
 /// How a stored matrix is to be taken, and by whom.
 struct ProductRequest {
   bool transposed;
@@ -94,6 +109,7 @@ bool choose_and_multiply(Place place, T alpha, const Csr<T, Index>& matrix, Dens
     if (request.then != nullptr && workspace.plugin.multiply(product, use, request.then))
       return true;
     if (workspace.plugin.multiply(product, use, nullptr)) return false;
+    if (multiply_in_turn(workspace, product, use)) return false;
   }
 
   // 3. A transposed product starts over as a plain one, on a transposed copy.
@@ -132,7 +148,9 @@ template <class T, class Index>
 void multiply_sparse(Place place, T alpha, const Csr<T, Index>& stored, bool by_columns,
                      DenseView<const T> x, T beta, DenseView<T> y, const MultiplyOptions& options) {
   shape_of(stored, by_columns, options.operation).require_operands(x, y);
-  require_own_result(stored.values(), x.values(), y.values());
+  if (share_elements<T>(x, y) || views_overlap(stored.values(), y.values())) {
+    require_own_result(stored.values(), x.values(), y.values());
+  }
   choose_and_multiply(place, alpha, stored, x, beta, y,
                       request_for<T>(by_columns, options, nullptr));
 }

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <fstream>
 #include <string_view>
 #include <thread>
 
@@ -54,6 +55,10 @@ void require_unlimited_mappings() {
     if (getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY) continue;
     throw Error(ErrorCode::unavailable,
                 "OpenBLAS may hang under a limit on address space (see ulimit -v and -d)");
+  }
+  constexpr char never_overcommits = '2';
+  if (std::ifstream("/proc/sys/vm/overcommit_memory").get() == never_overcommits) {
+    throw Error(ErrorCode::unavailable, "OpenBLAS may hang where vm.overcommit_memory is 2");
   }
 #endif
 }

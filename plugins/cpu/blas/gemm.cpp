@@ -149,10 +149,14 @@ class TiledGemm {
     const std::size_t type = product_.a->value_type;
     constexpr std::size_t one_letter = 1;
     if (n == 1) {
+      // Some releases of OpenBLAS multiply y by a beta of 0, which keeps a NaN.
+      const bool overwrites = *static_cast<const T*>(beta) == zero;
+      if (overwrites) std::fill_n(y.at(i, j), m, zero);
+      const T one = 1;
       const int step = 1;
       blas_.call(blas_.gemv[type], &operation, is_plain ? &m : &k, is_plain ? &k : &m,
-                 product_.alpha, a, &a_.stride, x_.at(l, j), &step, beta, y.at(i, j), &step,
-                 one_letter);
+                 product_.alpha, a, &a_.stride, x_.at(l, j), &step, overwrites ? &one : beta,
+                 y.at(i, j), &step, one_letter);
     } else {
       blas_.call(blas_.gemm[type], &operation, "N", &m, &n, &k, product_.alpha, a, &a_.stride,
                  x_.at(l, j), &x_.stride, beta, y.at(i, j), &y.stride, one_letter, one_letter);

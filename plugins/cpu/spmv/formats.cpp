@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "spmv/balance.hpp"
+#include "weft/error.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -158,8 +159,7 @@ class PanelCopy final : public Format<T> {
     if (schedule_) return *schedule_;
     const std::int64_t seat_sums = panels_.most_sums() * group_columns<T>;
     const std::uint64_t bytes = panels_.most_at_once() * seat_sums * sizeof(T);
-    packed_sums_ = Block(bytes);
-    fill_bytes(packed_sums_.as<T>(), 0, bytes);
+    const bool has_sums = reserve_packed_sums(bytes);
 
     const std::span<const Stripe> stripes = panels_.stripes();
     std::vector<RowRange> ranges;
@@ -174,7 +174,18 @@ class PanelCopy final : public Format<T> {
                              packed_sums_.as<T>() + seat * seat_sums);
       seats_.leave(seat);
     };
-    return schedule_.emplace(stretches_of(csr_, ranges), csr_.cols, in_place, packed);
+    std::vector<Stretch> stretches = stretches_of(csr_, ranges);
+    for (Stretch& stretch : stretches) stretch.is_packed = stretch.is_packed && has_sums;
+    return schedule_.emplace(std::move(stretches), csr_.cols, in_place, packed);
+  }
+
+  // Without them, every stripe reads X where it is, with the same result.
+  bool reserve_packed_sums(std::uint64_t bytes) try {
+    packed_sums_ = Block(bytes);
+    fill_bytes(packed_sums_.as<T>(), 0, bytes);
+    return true;
+  } catch (const Error& /*no_memory*/) {
+    return false;
   }
 
   CsrView<T, std::int32_t> csr_;
