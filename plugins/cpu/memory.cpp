@@ -13,7 +13,6 @@
 namespace weft::cpu {
 namespace {
 
-constexpr std::size_t cache_line = 64;
 constexpr std::size_t page = 4096;
 constexpr std::align_val_t heap_alignment{cache_line};
 constexpr std::size_t lead_step = page + 9 * cache_line;

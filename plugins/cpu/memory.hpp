@@ -9,6 +9,8 @@
 
 namespace weft::cpu {
 
+inline constexpr std::size_t cache_line = 64;
+
 /// Uninitialised memory that starts on a cache line. A large block asks for huge pages.
 class Block {
  public:

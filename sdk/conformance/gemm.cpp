@@ -21,8 +21,8 @@ struct GemmSize {
 /// It starts one element into its array, and has one element between its columns.
 template <class T>
 struct PaddedMatrix {
-  PaddedMatrix(std::int64_t row_count, std::int64_t column_count, std::uint64_t seed)
-      : rows(row_count), cols(column_count), values(small_numbers<T>(position(0, cols), seed)) {
+  PaddedMatrix(std::int64_t row_count, std::int64_t column_count, std::uint64_t salt)
+      : rows(row_count), cols(column_count), values(small_numbers<T>(position(0, cols), salt)) {
     if constexpr (detail::is_complex<T>) {
       for (std::size_t k = 1; k < values.size(); ++k) values[k].imag(values[k - 1].real());
     }

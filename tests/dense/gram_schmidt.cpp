@@ -1,5 +1,7 @@
 #include "dense/gram_schmidt.hpp"
 
+#include <algorithm>
+
 #include "host_block.hpp"
 #include "weft/runtime/counters.hpp"
 

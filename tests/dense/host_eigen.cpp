@@ -1,5 +1,6 @@
 #include "dense/host_eigen.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "host_block.hpp"

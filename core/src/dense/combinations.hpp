@@ -19,7 +19,7 @@ inline constexpr int combinations_per_group = 32;
 
 /// An item's sums. g++ 12 vectorises several across the columns, and a plain one across the items.
 template <class T, int Width>
-using RowSums = std::conditional_t<Width == 1, T, std::array<T, Width>>;
+using RowOfSums = std::conditional_t<Width == 1, T, std::array<T, Width>>;
 
 template <int Width>
 constexpr auto& sum_of(auto& sums, [[maybe_unused]] int q) {
@@ -45,7 +45,7 @@ constexpr void add_columns(auto group, auto a, auto x, auto first, const auto& c
   });
 }
 
-/// Gives each item its row of A(:, terms) X(terms, columns), in RowSums.
+/// Gives each item its row of A(:, terms) X(terms, columns), in RowOfSums.
 template <int Width>
 constexpr void add_combinations(auto group, auto a, auto x, const auto& terms, const auto& columns,
                                 auto& sums) {
@@ -74,7 +74,7 @@ struct Combinations {
     const auto terms = block_of(group.index(0), length, a.cols());
     const auto own = block_of(group.index(1), combinations_per_group, x.cols());
     for (auto first : range(own.begin, own.end, Width)) {
-      auto sums = per_item(group, RowSums<ElementIn<decltype(y)>, Width>{});
+      auto sums = per_item(group, RowOfSums<ElementIn<decltype(y)>, Width>{});
       add_combinations<Width>(group, a, x, terms, columns_from<Width>(first, x), sums);
       unrolled<Width>([&](int q) {
         when(first + q < own.end, [&] {

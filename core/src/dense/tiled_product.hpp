@@ -29,7 +29,7 @@ struct TiledProduct {
 
     auto staged_a = shared<depth * stride>(group, T());
     auto staged_x = shared<depth * stride>(group, T());
-    auto sums = per_item(group, std::array<T, side_sums * side_sums>{});
+    auto sums = per_item(group, std::array<T, std::size_t{side_sums} * side_sums>{});
     for (auto first : range(terms.begin, terms.end, depth)) {
       const Interval<decltype(first)> staged{first, terms.end};
       group.for_items([&](auto item) {

@@ -43,14 +43,14 @@ ColumnSolve<T>::ColumnSolve(const SolveContext<T>& context, View<const T> b, Vie
                             std::int64_t number, std::vector<SolveAttempt> set_ups)
     : strategy_(context.strategy),
       cycle_(strategy_.cycle()),
-      equations_(cycle_.equations),
+      equations_(context.strategy.cycle().equations),
       options_(context.options),
       null_space_(context.null_space),
       custom_(context.custom),
       b_(b),
       x_(x),
       column_(number),
-      b_norms_(equations_.norms(b)),
+      b_norms_(context.strategy.cycle().equations.norms(b)),
       result_{.attempts = std::move(set_ups)},
       attempt_index_(result_.attempts.size() - 1) {
   if (b_norms_.plain == 0) {

@@ -89,7 +89,6 @@ class SlicedCopy final : public Format<T> {
   [[nodiscard]] SlicedView<T> view() const { return {csr_, pattern_, values_.as<T>()}; }
 
   [[nodiscard]] bool may_bypass_cache(const BlockProduct<T>& product) const {
-    constexpr std::size_t cache_line = 64;
     return product.beta == 0 && product.outgrows_cache(csr_.rows) &&
            reinterpret_cast<std::uintptr_t>(product.y) % cache_line == 0 &&
            (product.columns == 1 || product.y_stride * sizeof(T) % cache_line == 0);

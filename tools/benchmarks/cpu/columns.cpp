@@ -9,14 +9,16 @@ namespace weft::benchmark {
 void columns_case(Report& report) {
   constexpr int columns = 32;
   constexpr double seconds_for_a_case = 30;
-  const auto measure = [&](const std::string& name, auto make) {
+  const auto measure = [&](const std::string& name, auto make, int block_size = 1) {
     if (!report.wants(name)) return;
     Csr<double> matrix = make();
     const std::int64_t n = matrix.rows();
     const Dense<double> b(n, columns, to_device(random_values(n * columns, 1)));
     auto together = Dense<double>::zeros(n, columns);
     auto in_turn = Dense<double>::zeros(n, columns);
-    Solver<double> solver(std::move(matrix), {.method = "cg", .preconditioner = "amg"});
+    Solver<double> solver(
+        std::move(matrix),
+        {.method = "cg", .preconditioner = "amg", .multigrid = {.block_size = block_size}});
     bool converged = true;
     const auto ours = [&] {
       fill(together.values(), 0.0);
@@ -38,6 +40,7 @@ void columns_case(Report& report) {
   measure("triangles 700^2", [] { return triangular_poisson(700).on_device(); });
   measure("tetrahedra 66^3", [] { return tetrahedral_poisson(66).on_device(); });
   measure("Poisson 100^3", [] { return poisson3d(100); });
+  measure("beam 14", [] { return tetrahedral_beam(14).on_device(); }, 3);
 }
 
 }  // namespace weft::benchmark

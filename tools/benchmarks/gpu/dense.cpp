@@ -22,7 +22,7 @@ constexpr double parity = 0.97;
 constexpr double factor = 0.375;
 
 constexpr auto axpy = [](auto i, auto a, auto x, auto y) { y[i] += a * x[i]; };
-constexpr auto product = [](auto i, auto x, auto y) { return x[i] * y[i]; };
+constexpr auto element_product = [](auto i, auto x, auto y) { return x[i] * y[i]; };
 constexpr auto laplacian = [](auto k, auto j, auto i, auto side, auto in, auto out) {
   auto plane = side * side;
   auto at = (k + 1) * plane + (j + 1) * side + (i + 1);
@@ -122,7 +122,7 @@ void measure_dot(Bench& bench, Operands& v, const std::string& name) {
   const auto compare_with = [&](const char* peer_name, const Work& peer) {
     double ours = *theirs = std::numeric_limits<double>::quiet_NaN();
     const Comparison times = bench.compare_on_device(
-        [&] { ours = parallel_reduce(v.n, plus, 0.0, product, v.x, v.y); }, peer);
+        [&] { ours = parallel_reduce(v.n, plus, 0.0, element_product, v.x, v.y); }, peer);
     bench.report.add(
         name, peer_name, times, parity,
         std::abs(ours - expected) < tolerance && std::abs(*theirs - expected) < tolerance);

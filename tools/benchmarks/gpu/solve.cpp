@@ -18,7 +18,7 @@ class LibraryCg {
 
   /// Returns the iterations that it took from x = 0.
   int solve(const Array<double>& b, double rtol, int max_iterations) {
-    const bool jacobi = inverse_diagonal_.size() > 0;
+    const bool jacobi = !inverse_diagonal_.empty();
     double* const r = native(r_);
     double* const z = jacobi ? native(z_) : r;
     double* const p = native(p_);

@@ -62,7 +62,7 @@ class LibrarySquare {
  private:
   static std::shared_ptr<cusparseSpMatDescr> describe(Arrays& matrix) {
     const std::int64_t n = matrix.offsets.size() - 1;
-    const bool filled = matrix.values.size() > 0;
+    const bool filled = !matrix.values.empty();
     cusparseSpMatDescr_t made = nullptr;
     require_success(
         cusparseCreateCsr(&made, n, n, matrix.values.size(), matrix.offsets.native_handle(),

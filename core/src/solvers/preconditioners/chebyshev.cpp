@@ -73,7 +73,7 @@ std::vector<double> chebyshev_roots(int degree, double ratio) {
     const auto farthest = std::ranges::max_element(left);
     roots.push_back(farthest->second);
     left.erase(farthest);
-    for (auto& [distances, root] : left) distances += std::log(std::abs(root - roots.back()));
+    for (auto& [distances, point] : left) distances += std::log(std::abs(point - roots.back()));
   }
   return roots;
 }

@@ -274,7 +274,7 @@ class PackedWindow {
                             std::int64_t first_lane) {
     const PackedRows<width, T> x = x_;
     const int run = layers == 1 ? 1 : slice.run;
-    auto sums = zeros<RowSums<width, T>>(std::make_index_sequence<layers * lanes>());
+    auto sums = zeros<RowSums<width, T>>(std::make_index_sequence<std::size_t{layers} * lanes>());
     for (std::int64_t step = 0, at = first_lane, end = slice.layer_values(); at < end; ++step) {
       for (int k = 0; k < run; ++k, at += slice_height) {
 #pragma GCC unroll 8
