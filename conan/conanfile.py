@@ -57,6 +57,7 @@ class Weft(ConanFile):  # type: ignore[misc]
             WEFT_ONLY_REQUIRED_BACKENDS=True,
             # A package must not depend on what else the machine happens to have.
             CMAKE_DISABLE_FIND_PACKAGE_LibArchive=True,
+            WEFT_MUMPS_INCLUDE_DIR="OFF",
         )
         if "mpi" not in wanted:
             toolchain.cache_variables["WEFT_METIS_INCLUDE_DIR"] = "OFF"

@@ -14,11 +14,10 @@ endif()
 # Apart from the plugin file, so that tests can choose the instruction set.
 add_library(weft_cpu_parts STATIC
   affinity.cpp machine.cpp memory.cpp pages.cpp processor_share.cpp team.cpp thread_pool.cpp
-  blas/blas.cpp blas/gemm.cpp blas/private_libraries.cpp
-  direct/analysis.cpp direct/eigen.cpp direct/factors.cpp direct/fill.cpp
+  blas/blas.cpp blas/gemm.cpp blas/shared_calls.cpp isolation/private_libraries.cpp
   spmv/block_kernels.cpp spmv/block_schedule.cpp spmv/formats.cpp spmv/kernels.cpp spmv/packing.cpp
   spmv/panels.cpp spmv/plan.cpp spmv/sliced_pattern.cpp spmv/window.cpp)
-target_include_directories(weft_cpu_parts PUBLIC . ${PROJECT_SOURCE_DIR}/core/src)
+target_include_directories(weft_cpu_parts PUBLIC . .. ${PROJECT_SOURCE_DIR}/core/src)
 target_include_directories(weft_cpu_parts SYSTEM PRIVATE ${WEFT_HIGHWAY_INCLUDE_DIR}
                                                          ${WEFT_EIGEN_INCLUDE_DIR})
 target_compile_definitions(weft_cpu_parts PRIVATE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
@@ -32,3 +31,4 @@ set_source_files_properties(spmv/block_kernels.cpp spmv/kernels.cpp PROPERTIES
 
 weft_bundled_plugin(cpu plugin.cpp)
 target_link_libraries(weft_cpu PRIVATE weft_cpu_parts)
+include(direct/direct.cmake)

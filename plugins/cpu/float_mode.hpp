@@ -26,6 +26,18 @@ class FloatMode {
     return mode;
   }
 
+  /// The same, but with subnormal numbers taken as zero where the processor can.
+  [[nodiscard]] FloatMode flushing_to_zero() const {
+    FloatMode mode = *this;
+#if defined(__x86_64__)
+    constexpr std::uint32_t results_and_operands = 0x8040;
+    mode.control_ |= results_and_operands;
+#elif defined(__aarch64__)
+    mode.control_ |= std::uint32_t{1} << 24;
+#endif
+    return mode;
+  }
+
   void set_for_this_thread() const {
 #if defined(__x86_64__)
     __builtin_ia32_ldmxcsr(control_);

@@ -116,6 +116,14 @@ class CpuContext final : public backend::Context {
              weft_address b) override {
     factors->solve(x, b);
   }
+  std::optional<weft_factor_report> factor_with_shortcuts(
+      weft_stream* /*stream*/, weft_factors* factors, std::uint32_t allowed_shortcuts) override {
+    return factors->factor_with_shortcuts(allowed_shortcuts);
+  }
+  bool solve_columns(weft_stream* /*stream*/, weft_factors* factors, std::uint32_t operation,
+                     const weft_dense& x, const weft_dense& b) override {
+    return factors->solve_columns(operation, x, b);
+  }
 
   bool gemm(weft_stream* /*stream*/, const weft_gemm& product) override {
     return multiply_by_blas(product);

@@ -71,6 +71,18 @@ class CudaContext final : public gpu::Context<Vendor> {
     factors->solve(x, b);
   }
 
+  std::optional<weft_factor_report> factor_with_shortcuts(
+      weft_stream* /*stream*/, weft_factors* factors, std::uint32_t allowed_shortcuts) override {
+    const Current current(device_);
+    return factors->factor_with_shortcuts(allowed_shortcuts);
+  }
+
+  bool solve_columns(weft_stream* /*stream*/, weft_factors* factors, std::uint32_t operation,
+                     const weft_dense& x, const weft_dense& b) override {
+    const Current current(device_);
+    return factors->solve_columns(operation, x, b);
+  }
+
   weft_graph* create_graph(std::span<const weft_graph_node> nodes) override {
     if (driver_.cuGraphAddKernelNode == nullptr) return nullptr;
     const Current current(device_);

@@ -292,12 +292,35 @@ void add_direct_solvers(weft_plugin& table) {
     return guarded([&] { return give(self(c).factor(s, factors), out); });
   };
   table.solve = forward<&Context::solve>;
+  table.factor_with_shortcuts = [](weft_context* c, weft_stream* s, weft_factors* factors,
+                                   std::uint32_t allowed, weft_factor_report* out) {
+    return guarded([&] {
+      const auto report = self(c).factor_with_shortcuts(s, factors, allowed);
+      if (report) fill_known(*report, out);
+      return report.has_value();
+    });
+  };
+  table.solve_columns = [](weft_context* c, weft_stream* s, weft_factors* factors,
+                           std::uint32_t operation, const weft_dense* x, const weft_dense* b) {
+    return guarded(
+        [&] { return self(c).solve_columns(s, factors, operation, current(x), current(b)); });
+  };
 }
 
 }  // namespace
 
 void log(int level, const std::string& message) {
   if (the_host != nullptr) the_host->log(level, message.c_str());
+}
+
+std::string cache_folder() {
+  const auto ask = the_host != nullptr ? current(the_host).cache_folder : nullptr;
+  return ask != nullptr ? ask() : "";
+}
+
+std::uint32_t thread_count() {
+  const auto ask = the_host != nullptr ? current(the_host).thread_count : nullptr;
+  return ask != nullptr ? ask() : 1;
 }
 
 const weft_plugin* detail::make_table(const weft_host* host,

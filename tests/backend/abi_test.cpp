@@ -33,7 +33,9 @@ TEST_CASE("the structs keep their layout") {
   PIN(weft_host, ir_version, 8, 4);
   PIN(weft_host, reserved, 12, 4);
   PIN(weft_host, log, 16, 8);
-  CHECK(sizeof(weft_host) == 24);
+  PIN(weft_host, cache_folder, 24, 8);
+  PIN(weft_host, thread_count, 32, 8);
+  CHECK(sizeof(weft_host) == 40);
 
   PIN(weft_device_info, size, 0, 4);
   PIN(weft_device_info, kind, 4, 4);
@@ -152,7 +154,17 @@ TEST_CASE("the structs keep their layout") {
   PIN(weft_analysis, factors, 8, 8);
   PIN(weft_analysis, entries, 16, 8);
   PIN(weft_analysis, operations, 24, 8);
-  CHECK(sizeof(weft_analysis) == 32);
+  PIN(weft_analysis, bytes, 32, 8);
+  PIN(weft_analysis, seconds, 40, 8);
+  CHECK(sizeof(weft_analysis) == 48);
+
+  PIN(weft_factor_report, size, 0, 4);
+  PIN(weft_factor_report, outcome, 4, 4);
+  PIN(weft_factor_report, shortcuts, 8, 4);
+  PIN(weft_factor_report, has_inertia, 12, 4);
+  PIN(weft_factor_report, negative_eigenvalues, 16, 8);
+  PIN(weft_factor_report, smallest_pivot, 24, 8);
+  CHECK(sizeof(weft_factor_report) == 32);
 }
 
 TEST_CASE("the table keeps its layout") {
@@ -208,7 +220,9 @@ TEST_CASE("the table keeps its layout") {
   PIN_FUNCTION(launch_graph, 376);
   PIN_FUNCTION(spmm, 384);
   PIN_FUNCTION(gemm, 392);
-  CHECK(sizeof(weft_plugin) == 400);
+  PIN_FUNCTION(factor_with_shortcuts, 400);
+  PIN_FUNCTION(solve_columns, 408);
+  CHECK(sizeof(weft_plugin) == 416);
 }
 
 // NOLINTEND(bugprone-sizeof-expression)

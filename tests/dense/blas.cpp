@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <thread>
 
 #include "host_block.hpp"
+#include "support/process_state.hpp"
 #include "support/refusal.hpp"
 #include "weft/runtime/counters.hpp"
 
@@ -34,35 +34,6 @@ struct LargeProduct {
 
   Dense<double> a = HostBlock<double>::rough(8000, 24, 1).on_device();
 };
-
-bool has_openblas_mapped() {
-  return read_file("/proc/self/maps").find("libopenblas") != std::string::npos;
-}
-
-std::int64_t threads_of_process() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
-}
-
-std::vector<void (*)(int)> signal_handlers() {
-  std::vector<void (*)(int)> handlers;
-  for (int number = 1; number < NSIG; ++number) {
-    struct sigaction action{};
-    sigaction(number, nullptr, &action);
-    handlers.push_back(action.sa_handler);
-  }
-  return handlers;
-}
-
-Outcome run_alone(const std::string& name, const std::vector<std::string>& environment = {}) {
-  return run({std::filesystem::read_symlink("/proc/self/exe"), "--test-suite=alone",
-              "--test-case=" + name, "--minimal"},
-             environment);
-}
-
-void check_alone(const std::string& name, const std::vector<std::string>& environment = {}) {
-  const Outcome outcome = run_alone(name, environment);
-  CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
-}
 
 TEST_SUITE("large") {
   TEST_CASE_TEMPLATE("large products match the host's", T, float, double, std::complex<float>,
@@ -132,12 +103,12 @@ TEST_SUITE("alone") {
     const LargeProduct product;
     check_product<double>({100, 100, 100}, {}, true, 97);
     CHECK(!product.goes_to_plugin(true));
-    CHECK(!has_openblas_mapped());
+    CHECK(!is_mapped("libopenblas"));
 
     const auto handlers = signal_handlers();
     const std::int64_t threads = threads_of_process();
     CHECK(product.goes_to_plugin());
-    CHECK(has_openblas_mapped());
+    CHECK(is_mapped("libopenblas"));
     CHECK(threads_of_process() == threads);
     CHECK(signal_handlers() == handlers);
     CHECK(std::string(std::getenv("OPENBLAS_NUM_THREADS")) == "2");

@@ -2,19 +2,26 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <limits>
+#include <numbers>
 #include <vector>
 
-#include "solvers/direct/factorization.hpp"
 #include "support/narrowed.hpp"
-#include "support/support.hpp"
+#include "support/refusal.hpp"
+#include "weft/solvers/factorization.hpp"
 
 namespace weft::test {
 
-using detail::Factorization;
-using detail::FactorKind;
-using detail::FactorStatus;
 using Complex = std::complex<double>;
+
+inline bool has_mumps() {
+#ifdef WEFT_HAS_MUMPS
+  return std::getenv("WEFT_BLAS") == nullptr;
+#else
+  return false;
+#endif
+}
 
 /// A square matrix on the host, which judges solutions by itself.
 template <class T>
@@ -31,51 +38,62 @@ struct System {
     return to_device(Csr<T, Index>::from_triplets(device("cpu"), n, n, rows, columns, values));
   }
 
-  /// Column by column, with NaN between the columns.
-  [[nodiscard]] std::vector<T> dense(std::int64_t leading_dimension) const {
-    std::vector<T> all(leading_dimension * (n - 1) + n, narrowed<T>(NAN));
-    for (std::int64_t j = 0; j < n; ++j) std::fill_n(&all[j * leading_dimension], n, T(0));
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      all[columns[k] * leading_dimension + rows[k]] += values[k];
-    }
-    return all;
+  /// With NaN between the columns.
+  [[nodiscard]] Dense<T> dense(std::int64_t gap = 0) const {
+    const std::int64_t stride = n + gap;
+    std::vector<T> all(stride * n, narrowed<T>(NAN));
+    for (std::int64_t j = 0; j < n; ++j) std::fill_n(&all[j * stride], n, T(0));
+    for (std::size_t k = 0; k < values.size(); ++k) all[columns[k] * stride + rows[k]] += values[k];
+    return {n, n, to_device(all), stride};
   }
 
-  [[nodiscard]] std::vector<Complex> times(const std::vector<T>& x) const {
+  [[nodiscard]] std::vector<Complex> times(const T* x,
+                                           Operation operation = Operation::plain) const {
     std::vector<Complex> product(n);
     for (std::size_t k = 0; k < values.size(); ++k) {
-      product[rows[k]] += Complex(values[k]) * Complex(x[columns[k]]);
+      const Complex value = operation == Operation::conjugate_transpose
+                                ? std::conj(Complex(values[k]))
+                                : Complex(values[k]);
+      const bool is_plain = operation == Operation::plain;
+      product[is_plain ? rows[k] : columns[k]] +=
+          value * Complex(x[is_plain ? columns[k] : rows[k]]);
     }
     return product;
   }
 
-  /// ‖b − A x‖ / ‖b‖ for the x that the factors give, where b = A `solution`.
-  double residual(Factorization<T>& factors, const std::vector<T>& solution) const {
-    std::vector<T> b;
-    for (const Complex value : times(solution)) b.push_back(narrowed<T>(value));
-    // Slices, so that an offset that is ignored shows.
-    auto both = to_device(std::vector<T>(2 * n + 1, narrowed<T>(NAN)));
-    const View<T> device_b = both.view().slice(1, n + 1);
-    const View<T> device_x = both.view().slice(n + 1, 2 * n + 1);
-    weft::copy(b, device_b);
-    factors.solve(device_b, device_x);
-    CHECK(to_host(device_b) == b);
-
-    const std::vector<Complex> product = times(to_host(device_x));
-    double error = 0;
-    double size = 0;
-    for (std::int64_t i = 0; i < n; ++i) {
-      error += std::norm(Complex(b[i]) - product[i]);
-      size += std::norm(Complex(b[i]));
+  /// The largest error of X over its largest element, where B is made from a known X. The columns
+  /// have gaps and an offset, so that it shows where those are ignored.
+  [[nodiscard]] double error(const Factorization<T>& factors,
+                             Operation operation = Operation::plain, std::int64_t count = 1) const {
+    const std::int64_t stride = n + 3;
+    std::vector<T> known(stride * count, narrowed<T>(NAN));
+    std::vector<T> b = known;
+    for (std::int64_t j = 0; j < count; ++j) {
+      T* const column = &known[j * stride + 1];
+      for (std::int64_t i = 0; i < n; ++i)
+        column[i] = narrowed<T>({1.0 + double((i + j) % 7), double(i % 3) - 2});
+      std::ranges::transform(times(column, operation), &b[j * stride + 1], narrowed<T>);
     }
-    return std::sqrt(error / size);
+    const auto device_b = to_device(b);
+    auto device_x = to_device(std::vector<T>(b.size(), narrowed<T>(NAN)));
+    factors.solve(DenseView<const T>(n, count, device_b.slice(1, device_b.size()), stride),
+                  DenseView<T>(n, count, device_x.slice(1, device_x.size()), stride), operation);
+
+    const std::vector<T> x = to_host(device_x);
+    double largest = 0;
+    for (std::size_t k = 0; k < x.size(); ++k) {
+      if (std::isnan(std::real(known[k])) != std::isnan(std::real(x[k]))) return HUGE_VAL;
+      largest = std::max<double>(largest, std::abs(x[k] - known[k]));
+    }
+    return largest / 7;
   }
 
-  void check_solved_by(Factorization<T>& factors) const {
-    REQUIRE(factors.factor() == FactorStatus::ok);
-    std::vector<T> solution(n);
-    for (std::int64_t i = 0; i < n; ++i) solution[i] = narrowed<T>({1.0 + double(i % 7), -2.0});
-    CHECK(residual(factors, solution) < (std::is_same_v<detail::RealOf<T>, float> ? 1e-5 : 1e-13));
+  /// For a matrix with this condition number.
+  void check_solved_by(const Factorization<T>& factors, double condition = 10) const {
+    const double bound = 8 * condition * std::numeric_limits<detail::RealOf<T>>::epsilon();
+    CHECK(error(factors) < bound);
+    CHECK(error(factors, Operation::transpose, 2) < bound);
+    CHECK(error(factors, Operation::conjugate_transpose, 3) < bound);
   }
 
   std::int64_t n = 0;
@@ -118,6 +136,70 @@ System<T> shifted(std::int64_t n, double weight) {
     system.add(i, (i + 2) % n, {-1, 0.5});
     system.add(i, (i + 5) % n, {0.5, double(i % 2)});
   }
+  return system;
+}
+
+/// Differences on a grid: `ahead` and `behind` for each neighbour, and `centre` on the diagonal.
+struct Grid {
+  [[nodiscard]] std::int64_t size() const { return std::llround(std::pow(side, dimensions)); }
+
+  template <class T>
+  [[nodiscard]] System<T> system(Complex centre, Complex ahead = -1, Complex behind = -1) const {
+    System<T> made{size()};
+    for (std::int64_t i = 0; i < made.n; ++i) {
+      made.add(i, i, centre);
+      for (std::int64_t step = 1; step < made.n; step *= side) {
+        if (i / step % side == 0) continue;
+        made.add(i - step, i, ahead);
+        made.add(i, i - step, behind);
+      }
+    }
+    return made;
+  }
+
+  /// Of the Hermitian one whose neighbours have magnitude 1, from its eigenvalues in closed form.
+  [[nodiscard]] Inertia inertia(double centre) const {
+    Inertia counts;
+    for (std::int64_t i = 0; i < size(); ++i) {
+      double eigenvalue = centre;
+      for (std::int64_t step = 1; step < size(); step *= side) {
+        eigenvalue -=
+            2 * std::cos(std::numbers::pi * double(i / step % side + 1) / double(side + 1));
+      }
+      ++(eigenvalue > 0 ? counts.positive : counts.negative);
+    }
+    return counts;
+  }
+
+  /// With no held boundary, so that a constant is a null vector. Its weights are not exact in
+  /// binary.
+  [[nodiscard]] System<double> floating() const {
+    System<double> made{size()};
+    for (std::int64_t i = 0; i < made.n; ++i) {
+      for (std::int64_t step = 1; step < made.n; step *= side) {
+        if (i / step % side == 0) continue;
+        const double weight = 0.1 * double(3 + i % 11);
+        made.add(i, i, weight);
+        made.add(i - step, i - step, weight);
+        made.add(i - step, i, -weight);
+        made.add(i, i - step, -weight);
+      }
+    }
+    return made;
+  }
+
+  std::int64_t side;
+  int dimensions;
+};
+
+/// A chain that floats, and a last row that holds its mean.
+inline System<double> bordered(std::int64_t n, double last_column = 1) {
+  System<double> system = Grid{n, 1}.floating();
+  for (std::int64_t i = 0; i < n; ++i) {
+    system.add(n, i, 1);
+    system.add(i, n, last_column);
+  }
+  ++system.n;
   return system;
 }
 

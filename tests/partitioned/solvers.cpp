@@ -1,5 +1,6 @@
 #include "partitioned/ranks.hpp"
 #include "solvers/elastic_beam.hpp"
+#include "weft/solvers/factorization.hpp"
 
 namespace weft::test {
 namespace {
@@ -75,6 +76,24 @@ TEST_CASE("several columns, a nest in float and an adjoint work across ranks" *
                  {.rtol = 1e-12, .inner = {inner}, .preconditioner_precision = Precision::single}),
           problem);
     check(Solver(matrix_of(partition, general), {"bicgstab", "ilu0", 1e-12}).adjoint(), transposed);
+    check(Factorization(matrix_of(partition, general)).adjoint(), transposed);
+  });
+}
+
+// Under mpirun this has MUMPS's own stand-in for MPI in the same process as the real one.
+TEST_CASE("a large matrix is factored across ranks") {
+  const Problem<> problem = laplacian(3, 14);
+  const Vector solution = problem.rough_vector();
+  on_ranks({3}, [&](const Communicator& ranks) {
+    const Partition partition = scattered(ranks, problem.n);
+    const auto matrix = matrix_of(partition, problem);
+    CHECK(Factorization<double>::estimate(matrix).entries > 1e5);
+    Factorization factors(matrix);
+    factors.update(matrix);
+    auto x = uninitialized<double>(partition.owned_size());
+    factors.solve(to_device(owned_part(partition, problem.times(solution))), x);
+    CHECK(is_near(to_host(x), owned_part(partition, solution), 1e-12));
+    CHECK(factors.inertia() == Inertia{problem.n, 0});
   });
 }
 

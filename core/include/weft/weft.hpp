@@ -22,6 +22,7 @@
 #include "weft/runtime/counters.hpp"
 #include "weft/runtime/printable.hpp"
 #include "weft/solvers/catalog.hpp"
+#include "weft/solvers/factorization.hpp"
 #include "weft/solvers/newton.hpp"
 #include "weft/solvers/preconditioner.hpp"
 #include "weft/solvers/solver.hpp"

@@ -1,5 +1,7 @@
 #include "weft/backend/backend.hpp"
 
+#include "weft/backend/value_types.hpp"
+
 namespace weft::backend {
 namespace {
 
@@ -25,6 +27,22 @@ void Context::launch(weft_stream* /*stream*/, weft_kernel* /*kernel*/,
 void Context::solve(weft_stream* /*stream*/, weft_factors* /*factors*/, weft_address /*x*/,
                     weft_address /*b*/) {
   lacks("solve with factors");
+}
+
+std::optional<weft_factor_report> Context::factor_with_shortcuts(
+    weft_stream* stream, weft_factors* factors, std::uint32_t /*allowed_shortcuts*/) {
+  const std::optional<std::uint32_t> outcome = factor(stream, factors);
+  if (!outcome) return {};
+  return weft_factor_report{.size = sizeof(weft_factor_report), .outcome = *outcome};
+}
+
+bool Context::solve_columns(weft_stream* stream, weft_factors* factors, std::uint32_t operation,
+                            const weft_dense& x, const weft_dense& b) {
+  if (operation != WEFT_PLAIN) return false;
+  for (std::int64_t j = 0; j < b.cols; ++j) {
+    solve(stream, factors, column_address(x, j), column_address(b, j));
+  }
+  return true;
 }
 
 void Context::launch_graph(weft_stream* /*stream*/, weft_graph* /*graph*/) {

@@ -173,6 +173,22 @@ class TableContext final : public Context {
     return offer(table_.gemm, stream, &product);
   }
 
+  std::optional<weft_factor_report> factor_with_shortcuts(
+      weft_stream* stream, weft_factors* factors, std::uint32_t allowed_shortcuts) override {
+    if (table_.factor_with_shortcuts == nullptr)
+      return Context::factor_with_shortcuts(stream, factors, allowed_shortcuts);
+    weft_factor_report report{.size = sizeof(weft_factor_report)};
+    if (!offer(table_.factor_with_shortcuts, stream, factors, allowed_shortcuts, &report))
+      return {};
+    return report;
+  }
+  bool solve_columns(weft_stream* stream, weft_factors* factors, std::uint32_t operation,
+                     const weft_dense& x, const weft_dense& b) override {
+    if (table_.solve_columns == nullptr)
+      return Context::solve_columns(stream, factors, operation, x, b);
+    return offer(table_.solve_columns, stream, factors, operation, &x, &b);
+  }
+
  private:
   [[nodiscard]] bool own_process() const {
     return generation_ < 0 || generation_ == fork_generation();

@@ -28,11 +28,30 @@ constexpr std::string_view plugin_prefix = "libweft_";
 constexpr std::string_view plugin_suffix = ".so";
 #endif
 
+// No exception may reach a plugin, which does without where these fail.
+const char* cache_folder_for_plugins() {
+  try {
+    return made_once([] { return cache_folder().string(); }).c_str();
+  } catch (const std::exception&) {
+    return "";
+  }
+}
+
+std::uint32_t threads_for_plugins() {
+  try {
+    return device("cpu").weft_state().info.compute_units;
+  } catch (const std::exception&) {
+    return 1;
+  }
+}
+
 constexpr weft_host this_host{
     .size = sizeof(weft_host),
     .abi_version = WEFT_ABI_VERSION,
     .ir_version = ir::version,
-    .log = [](std::int32_t level, const char* message) { log(level, message); }};
+    .log = [](std::int32_t level, const char* message) { log(level, message); },
+    .cache_folder = cache_folder_for_plugins,
+    .thread_count = threads_for_plugins};
 
 std::filesystem::path own_plugin_folder() { return library_folder() / "weft" / "plugins"; }
 

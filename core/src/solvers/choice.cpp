@@ -5,10 +5,9 @@ namespace {
 
 // Up to this size factors are cheap whatever the pattern, and nothing is as sure.
 constexpr std::int64_t small_rows = 2000;
-// The operations of a factorisation that is tried first, and of one that is a last resort: about a
-// second and a minute of one core.
-constexpr double quick_operations = 5e9;
-constexpr double last_resort_operations = 3e11;
+// The estimated time of a factorisation that is tried first, and of one that is a last resort.
+constexpr double quick_seconds = 3;
+constexpr double last_resort_seconds = 100;
 // A partitioned matrix is factored on one rank, which may not even hold a larger one.
 constexpr std::int64_t most_gathered_rows = 200000;
 
@@ -46,13 +45,13 @@ std::vector<Candidate> by_matrix(const MatrixTraits& traits, bool is_singular) {
     const Preconditioners strongest = preconditioners_for(method, traits);
     if (rank < strongest.size()) list.push_back({&method, strongest[rank]});
   };
-  const auto add_direct = [&](double most_operations) {
+  const auto add_direct = [&](double most_seconds) {
     if (is_singular || (traits.is_split && traits.rows > most_gathered_rows)) return;
-    list.push_back({&direct, none, most_operations});
+    list.push_back({&direct, none, most_seconds});
   };
   const bool direct_first = traits.rows <= small_rows || !traits.has_diagonal ||
                             (traits.is_hermitian && !traits.has_one_sign);
-  if (direct_first) add_direct(quick_operations);
+  if (direct_first) add_direct(quick_seconds);
   if (traits.is_hermitian) {
     add(hermitian_method(traits), 0);
   } else {
@@ -62,7 +61,7 @@ std::vector<Candidate> by_matrix(const MatrixTraits& traits, bool is_singular) {
     add(bicgstab, 0);
     add(gmres, 0);
   }
-  add_direct(last_resort_operations);
+  add_direct(last_resort_seconds);
   if (traits.may_be_definite())
     list.push_back({&method_named("minres"), &preconditioner_named("jacobi")});
   if (!traits.is_hermitian) add(gmres, 1);

@@ -13,8 +13,8 @@ namespace weft::detail {
 struct Candidate {
   const MethodTraits* method;
   const PreconditionerTraits* preconditioner;
-  /// A direct solver that would take more is passed over.
-  double most_operations = HUGE_VAL;
+  /// A direct solver that is estimated to take longer is passed over.
+  double most_seconds = HUGE_VAL;
   /// A direct solver for a matrix that another has found singular.
   bool is_regularized = false;
 };

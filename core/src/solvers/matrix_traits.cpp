@@ -15,13 +15,33 @@ struct RowCounts {
   std::int64_t positive;
   std::int64_t negative;
   std::int64_t zero;
-  WEFT_FIELDS(unsymmetric, positive, negative, zero)
+  std::int64_t unlike_transpose;  ///< Only of a complex matrix.
+  WEFT_FIELDS(unsymmetric, positive, negative, zero, unlike_transpose)
 };
 
 // Assembly may round a_ij and a_ji differently, also where they nearly cancel.
 constexpr auto is_unmatched(auto value, auto mirrored, auto diagonal, auto tolerance) {
   return !(abs(value - conj(mirrored)) <= tolerance * weft::max(abs(value), abs(diagonal)));
 }
+
+constexpr void compare_with_mirrored(auto& counts, auto value, auto mirrored, auto diagonal,
+                                     auto tolerance) {
+  counts.unsymmetric |= is_unmatched(value, mirrored, diagonal, tolerance);
+  if constexpr (Complex<decltype(value)>) {
+    counts.unlike_transpose |= is_unmatched(value, conj(mirrored), diagonal, tolerance);
+  }
+}
+
+// 1 where the diagonal is not positive, or one of the first `width` entries is unlike its mirror
+// image.
+constexpr auto rules_out_cholesky = [](auto row, auto a, auto width, auto tolerance) {
+  const auto diagonal = var(a(row, row));
+  auto is_unlike = var(row, false);
+  for (auto j : range(0, weft::min(row + 1, width))) {
+    is_unlike = is_unlike | is_unmatched(var(a(row, j)), var(a(j, row)), diagonal, tolerance);
+  }
+  return cast<int>(is_unlike | !(real(diagonal) > 0));
+};
 
 constexpr auto holds_only_zeros(auto a, auto row) {
   auto only_zeros = var(row, true);
@@ -40,8 +60,8 @@ constexpr auto survey_row = [](auto row, auto a, auto tolerance) {
   const auto diagonal = element_or_zero(a, row, row);
   auto counts = var(row, RowCounts{});
   for (auto k : a.row(row)) {
-    counts.unsymmetric |= is_unmatched(var(a.values()[k]), element_or_zero(a, a.columns()[k], row),
-                                       diagonal, tolerance);
+    compare_with_mirrored(counts, var(a.values()[k]), element_or_zero(a, a.columns()[k], row),
+                          diagonal, tolerance);
   }
   return with_diagonal_counted(
       counts, diagonal, diagonal == 0 && [&] { return holds_only_zeros(a, row); });
@@ -54,9 +74,9 @@ constexpr auto survey_coupled_row = [](auto row, auto a, auto tolerance, auto co
   const auto is_empty =
       (counts.positive & counts.negative) != 0 && [&] { return holds_only_zeros(coupling, row); };
   for (auto k : coupling.row(row)) {
-    counts.unsymmetric |=
-        is_unmatched(var(coupling.values()[k]),
-                     element_or_zero(mirrored, row, coupling.columns()[k]), diagonal, tolerance);
+    compare_with_mirrored(counts, var(coupling.values()[k]),
+                          element_or_zero(mirrored, row, coupling.columns()[k]), diagonal,
+                          tolerance);
   }
   return with_diagonal_counted(counts, diagonal, is_empty);
 };
@@ -81,8 +101,21 @@ Csr<T> mirrored_coupling(const Coupling<T>& coupling) {
 }
 
 template <class T>
+constexpr RealOf<T> symmetry_tolerance = 64 * std::numeric_limits<RealOf<T>>::epsilon();
+
+// Most other matrices show it in their first column.
+template <class T>
+bool may_be_positive_definite(const Dense<T>& a) {
+  const auto holds_for = [&](std::int64_t width) {
+    return parallel_reduce(a.rows(), maximum, 0, rules_out_cholesky, a, width,
+                           symmetry_tolerance<T>) == 0;
+  };
+  return a.rows() == a.cols() && a.rows() > 0 && holds_for(1) && holds_for(a.cols());
+}
+
+template <class T>
 RowCounts survey(SparseOperator<T>& matrix) {
-  constexpr RealOf<T> tolerance = 64 * std::numeric_limits<RealOf<T>>::epsilon();
+  constexpr RealOf<T> tolerance = symmetry_tolerance<T>;
   if (!matrix.coupling) {
     return matrix.visit([&](const auto& a) {
       return parallel_reduce(a.rows(), plus, RowCounts{}, survey_row, a, tolerance);
@@ -92,8 +125,8 @@ RowCounts survey(SparseOperator<T>& matrix) {
   const Csr<T> mirrored = mirrored_coupling(coupling);
   RowCounts counts = parallel_reduce(matrix.rows, plus, RowCounts{}, survey_coupled_row,
                                      matrix.narrow(), tolerance, coupling.matrix, mirrored);
-  for (std::int64_t* count :
-       {&counts.unsymmetric, &counts.positive, &counts.negative, &counts.zero}) {
+  for (std::int64_t* count : {&counts.unsymmetric, &counts.positive, &counts.negative, &counts.zero,
+                              &counts.unlike_transpose}) {
     *count = total_of(matrix.blocks.communicator(), *count);
   }
   return counts;
@@ -106,9 +139,12 @@ MatrixTraits traits_of(const LinearOperator<T>& matrix) {
   const Blocks& rows = matrix.weft_state().blocks;
   MatrixTraits traits{rows.total(), rows.is_split(), as_sparse(matrix) != nullptr,
                       as_dense(matrix) != nullptr, is_complex<T>};
+  if (traits.is_dense)
+    traits.suits_dense_cholesky = may_be_positive_definite(as_dense(matrix)->matrix);
   if (!traits.is_sparse) return traits;
   const RowCounts counts = survey(*as_sparse(matrix));
   traits.is_hermitian = counts.unsymmetric == 0;
+  traits.is_complex_symmetric = is_complex<T> && counts.unlike_transpose == 0;
   traits.is_mostly_hermitian = counts.unsymmetric <= traits.rows / 4;
   const bool is_all_zero = traits.rows > 0 && counts.positive + counts.negative == 2 * traits.rows;
   if (is_all_zero) return traits;

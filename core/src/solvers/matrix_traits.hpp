@@ -7,13 +7,15 @@
 
 namespace weft::detail {
 
-/// What one pass over the entries tells of a matrix. Only a sparse one is looked at.
+/// What one pass over the entries tells of a matrix. Most are found only for a sparse one.
 struct MatrixTraits {
   bool operator==(const MatrixTraits&) const = default;
 
   [[nodiscard]] bool may_be_definite() const { return is_hermitian && has_one_sign; }
   [[nodiscard]] Factoring factoring() const {
-    return is_hermitian && is_positive ? Factoring::cholesky_first : Factoring::lu;
+    if (is_dense) return suits_dense_cholesky ? Factoring::cholesky_first : Factoring::lu;
+    if (is_hermitian) return is_positive ? Factoring::cholesky_first : Factoring::ldlh;
+    return is_complex_symmetric ? Factoring::ldlt : Factoring::lu;
   }
 
   std::int64_t rows = 0;  ///< Of all ranks.
@@ -28,6 +30,9 @@ struct MatrixTraits {
   bool has_diagonal = false;
   bool has_one_sign = false;
   bool is_positive = false;
+  bool is_complex_symmetric = false;
+  /// Dense and Hermitian, with a positive diagonal.
+  bool suits_dense_cholesky = false;
 };
 
 /// Collective.

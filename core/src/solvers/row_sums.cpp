@@ -8,6 +8,8 @@ namespace {
 
 // A row's terms cancel to a share t in all of these with a chance of about t³.
 constexpr int probes = 3;
+// A CPU follows this many columns of a dense matrix down their rows at once.
+constexpr std::int64_t columns_in_a_sweep = 16;
 
 /// Calls `visit(value, column)` for each entry in a row of a sparse or a dense matrix.
 constexpr void for_each_in_row(auto a, auto row, auto visit) {
@@ -79,10 +81,20 @@ constexpr auto randomize_signs = [](auto i, auto first, auto salt, auto x, auto 
 
 constexpr auto add_magnitude = [](auto i, auto image, auto y) { y[i] += abs(image[i]); };
 
-/// Calls `use(part, its part of x)` for the matrix, or for a rank's own block and its coupling.
+/// Calls `use(part, its part of x)` for the matrix, for some columns of a dense one at a time, or
+/// for a rank's own block and its coupling.
 template <class T, class Use>
 void for_each_part(const LinearOperator<T>& matrix, View<const T> x, Use use) {
-  if (const auto* dense = as_dense(matrix)) return use(dense->matrix, x);
+  if (const auto* dense = as_dense(matrix)) {
+    const DenseView<const T> a = dense->matrix;
+    const std::int64_t step =
+        matrix.device().weft_state().is_native() ? columns_in_a_sweep : a.cols();
+    for (std::int64_t j = 0; j < a.cols(); j += step) {
+      const std::int64_t end = std::min(j + step, a.cols());
+      use(a.slice_columns(j, end), x.slice(j, end));
+    }
+    return;
+  }
   const SparseOperator<T>& sparse = *as_sparse(matrix);
   if (sparse.coupling) sparse.coupling->start(DenseView(x));
   sparse.visit([&](const auto& a) { use(a, x); });
@@ -102,7 +114,8 @@ void RowSums<T>::reserve() {
   const auto provide = [&](Array<T>& vector, bool is_needed) {
     if (is_needed && vector.empty()) vector = uninitialized<T>(matrix_.device(), matrix_.rows());
   };
-  provide(low_, has_entries(matrix_) && matrix_.weft_state().blocks.is_split());
+  provide(low_, as_dense(matrix_) != nullptr ||
+                    (has_entries(matrix_) && matrix_.weft_state().blocks.is_split()));
   provide(probe_, !has_entries(matrix_));
   provide(image_, !has_entries(matrix_));
 }

@@ -21,7 +21,7 @@ class RowSums {
   void reserve();
 
   const LinearOperator<T>& matrix_;
-  Array<T> low_;  ///< What rounding left of a rank's own part of each sum.
+  Array<T> low_;  ///< What rounding left of each sum, where that has several parts.
   Array<T> probe_;
   Array<T> image_;
 };

@@ -263,8 +263,8 @@ void Strategy<T>::set_up(const Candidate& candidate) {
   const Factoring factoring = candidate.is_regularized
                                   ? Factoring::regularized
                                   : choice_.traits.value_or(MatrixTraits()).factoring();
-  method_ =
-      factory_of<T>(*candidate.method)(cycle_, {options_, factoring, candidate.most_operations});
+  method_ = factory_of<T>(*candidate.method)(
+      cycle_, {options_, {factoring, FactorUse::method, candidate.most_seconds}});
 }
 
 // Factors that failed would fail again, however much was spent on them. But the matrix may be

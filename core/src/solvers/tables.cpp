@@ -75,7 +75,7 @@ constexpr TableRow<MethodTraits, MethodFactory<T>> method_table[] = {
       .takes_weights = true}},
     {direct<T>,
      {.info = {.name = "direct",
-               .summary = "LU or Cholesky factors, with iterative refinement",
+               .summary = "LU, Cholesky or LDL factors, with iterative refinement",
                .is_direct = true},
       .vectors = 2}},
 };
@@ -124,7 +124,7 @@ constexpr TableRow<PreconditionerTraits, PreconditionerFactory<T>> preconditione
       .uses_local_solver = true}},
     {exact_inverse<T>,
      {.info = {.name = "direct",
-               .summary = "complete LU or Cholesky factors",
+               .summary = "complete LU, Cholesky or LDL factors",
                .is_local_solver = true}}},
     {nested_solver<T>,
      {.info = {.name = "solver",

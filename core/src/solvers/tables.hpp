@@ -64,9 +64,7 @@ class Method;
 /// What a method is made with. The options outlive it.
 struct MethodRequest {
   const SolverOptions& options;
-  Factoring factoring = Factoring::lu;
-  /// A direct method throws Error(unsupported) where its factors would take more.
-  double most_operations = HUGE_VAL;
+  FactorRequest factors;  ///< For a direct method.
 };
 
 template <class T>

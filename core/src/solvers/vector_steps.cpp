@@ -39,6 +39,11 @@ void VectorSteps<T>::clear(DenseView<T> x) {
 }
 
 template <class T>
+void VectorSteps<T>::conjugate(DenseView<const T> x, DenseView<T> y) {
+  for_rows(y, [](auto i, auto u, auto v) { v[i] = conj(u[i]); }, x, y);
+}
+
+template <class T>
 void VectorSteps<T>::combine(T a, View<const T> x, T b, View<T> y) {
   for_rows(
       DenseView(y), [](auto i, auto s, auto u, auto t, auto v) { v[i] = s * u[i] + t * v[i]; }, a,

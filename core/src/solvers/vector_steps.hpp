@@ -60,6 +60,8 @@ struct VectorSteps {
   /// These two are kernels, and so neither end a graph nor a fused pass.
   static void copy(DenseView<const T> x, DenseView<T> y);
   static void clear(DenseView<T> x);
+  /// Y = conj(X), also in place.
+  static void conjugate(DenseView<const T> x, DenseView<T> y);
   /// y = a x + b y.
   static void combine(T a, View<const T> x, T b, View<T> y);
   /// Y = D X, for a diagonal D.

@@ -5,6 +5,7 @@
 
 #ifdef __linux__
 #include <sys/resource.h>
+#include <unistd.h>
 #endif
 
 #include <algorithm>
@@ -15,6 +16,7 @@
 #include <string_view>
 #include <thread>
 
+#include "blas/shared_calls.hpp"
 #include "weft/sdk/export.hpp"
 
 namespace weft::cpu {
@@ -26,12 +28,38 @@ constexpr int built_on_pthreads = 1;
 
 // A signal handler may call exit on the very thread that is in the library.
 constexpr std::chrono::seconds longest_wait_at_exit{5};
+// For work that has then been told to stop.
+constexpr std::chrono::seconds longest_wait_for_stop{2};
 
 // About as long as the shortest call takes.
 constexpr std::chrono::microseconds blas_poll_time{100};
 
-constinit std::atomic<int> blas_users = 0;
+/// The threads in the libraries, and their process. The child of a fork that finds some of its
+/// parent's would wait for their locks for ever.
+struct alignas(8) BlasUsers {
+  int process;
+  int count;
+};
+constinit std::atomic<BlasUsers> blas_users{};
 constinit std::atomic<bool> blas_is_closed = false;
+constinit std::atomic<bool> blas_must_stop = false;
+
+int this_process() {
+#ifdef __linux__
+  return getpid();
+#else
+  return 0;
+#endif
+}
+
+bool change_blas_users(int change) {
+  const int process = this_process();
+  BlasUsers users = blas_users;
+  do {
+    if (users.count > 0 && users.process != process) return false;
+  } while (!blas_users.compare_exchange_weak(users, {process, users.count + change}));
+  return true;
+}
 
 std::string blas_setting() {
   const char* const given = std::getenv("WEFT_BLAS");
@@ -64,13 +92,13 @@ void require_unlimited_mappings() {
 }
 
 // Never libblas.so.3, which may be the slow reference BLAS.
-void load_openblas(PrivateLibraries& libraries) {
+PrivateLibrary load_openblas(const PrivateLibraries& libraries) {
   const std::string named = blas_setting();
   if (!named.empty()) return libraries.load(named);
   try {
-    libraries.load("libopenblasp.so.0");  // Fedora's name for the build on POSIX threads.
+    return libraries.load("libopenblasp.so.0");  // Fedora's name for the build on POSIX threads.
   } catch (const Error&) {
-    libraries.load("libopenblas.so.0");
+    return libraries.load("libopenblas.so.0");
   }
 }
 
@@ -83,12 +111,20 @@ int buffers_of(const std::string& configuration) {
   return std::max(2 * threads, 50);
 }
 
-void close_blas() {
-  blas_is_closed = true;
-  const auto deadline = std::chrono::steady_clock::now() + longest_wait_at_exit;
-  while (blas_users > 0 && std::chrono::steady_clock::now() < deadline) {
+void wait_for_blas_users(std::chrono::seconds longest) {
+  const auto deadline = std::chrono::steady_clock::now() + longest;
+  for (BlasUsers users = blas_users; users.count > 0 && users.process == this_process();
+       users = blas_users) {
+    if (std::chrono::steady_clock::now() > deadline) return;
     std::this_thread::sleep_for(blas_poll_time);
   }
+}
+
+void close_blas() {
+  blas_is_closed = true;
+  wait_for_blas_users(longest_wait_at_exit);
+  blas_must_stop = true;
+  wait_for_blas_users(longest_wait_for_stop);
 }
 
 struct LoadedBlas {
@@ -111,7 +147,7 @@ LoadedBlas load_blas() {
       return {nullptr, "WEFT_BLAS is '" + named + "', but " + reason +
                            ": name an OpenBLAS that was built on POSIX threads, or none"};
     }
-    sdk::log(WEFT_LOG_INFO, "dense products go without a BLAS: " + reason);
+    sdk::log(WEFT_LOG_INFO, "dense products and factorisations go without a BLAS: " + reason);
     return {};
   }
 }
@@ -126,19 +162,30 @@ Blas* loaded_blas() {
 }  // namespace
 
 Blas::Blas() : libraries_(blas_environment()) {
-  load_openblas(libraries_);
-  const std::string configuration = libraries_.require<const char*()>("openblas_get_config")();
+  const PrivateLibrary library = load_openblas(libraries_);
+  const std::string configuration = library.require<const char*()>("openblas_get_config")();
   const auto has = [&](const char* word) { return configuration.find(word) != std::string::npos; };
   // With USE_TLS it keeps its buffers under a thread-specific key.
-  if (libraries_.require<int()>("openblas_get_parallel")() != built_on_pthreads ||
+  if (library.require<int()>("openblas_get_parallel")() != built_on_pthreads ||
       has("USE64BITINT") || has("USE_TLS")) {
     throw Error(ErrorCode::unavailable, "this build does not suit Weft (" + configuration + ')');
   }
   constexpr std::string_view type_letters = "sdcz";
   for (std::size_t type = 0; type < type_letters.size(); ++type) {
-    gemv[type] = libraries_.require<Gemv>(type_letters[type] + std::string("gemv_"));
-    gemm[type] = libraries_.require<Gemm>(type_letters[type] + std::string("gemm_"));
+    BlasRoutines& routines = routines_[type];
+    const auto find = [&]<class Routine>(Routine*& routine, const std::string& name) {
+      routine = library.require<Routine>(type_letters[type] + name + '_');
+    };
+    find(routines.gemv, "gemv");
+    find(routines.gemm, "gemm");
+    find(routines.trsm, "trsm");
+    find(routines.trsv, "trsv");
+    find(routines.getrf, "getrf");
+    find(routines.getrs, "getrs");
+    find(routines.laswp, "laswp");
+    find(routines.potrf, "potrf");
   }
+  if (weft_shim_table* shim = libraries_.shim()) share_blas_calls(*this, *shim);
   free_buffers_ = buffers_of(configuration);
   sdk::log(WEFT_LOG_INFO, "large dense products go to " + configuration);
 }
@@ -151,10 +198,18 @@ void Blas::reserve_buffer() {
 }
 
 BlasInUse::BlasInUse() : blas_(loaded_blas()) {
-  ++blas_users;
-  if (blas_is_closed) blas_ = nullptr;
+  if (blas_ == nullptr || !change_blas_users(1)) {
+    blas_ = nullptr;
+  } else if (blas_is_closed) {
+    change_blas_users(-1);
+    blas_ = nullptr;
+  }
 }
 
-BlasInUse::~BlasInUse() { --blas_users; }
+BlasInUse::~BlasInUse() {
+  if (blas_ != nullptr) change_blas_users(-1);
+}
+
+bool BlasInUse::must_stop() { return blas_must_stop.load(std::memory_order_relaxed); }
 
 }  // namespace weft::cpu

@@ -8,7 +8,7 @@
 #include <climits>
 
 #include "blas/blas.hpp"
-#include "memory.hpp"
+#include "blas/tiles.hpp"
 #include "thread_pool.hpp"
 #include "weft/backend/value_types.hpp"
 
@@ -31,23 +31,6 @@ constexpr std::int64_t fewest_tile_columns = 16;
 
 // The partial results of tiles that share a block of Y are this much smaller than their operands.
 constexpr std::int64_t operands_over_partials = 128;
-
-/// One dimension of a product, cut into pieces of about one length.
-struct Cut {
-  [[nodiscard]] std::int64_t length() const { return extent / pieces; }
-  [[nodiscard]] bool can_halve(std::int64_t shortest) const { return length() >= 2 * shortest; }
-
-  /// Pieces start at multiples of 8, so that the BLAS meets few ragged edges.
-  [[nodiscard]] std::int64_t begin(std::int64_t piece) const {
-    return piece == pieces ? extent : extent * piece / pieces / 8 * 8;
-  }
-  [[nodiscard]] int size(std::int64_t piece) const {
-    return static_cast<int>(begin(piece + 1) - begin(piece));
-  }
-
-  std::int64_t extent;
-  std::int64_t pieces = 1;
-};
 
 double work_of(const weft_gemm& product) {
   return static_cast<double>(product.a->rows * product.a->cols) *
@@ -82,19 +65,6 @@ struct GemmTiles {
   Cut rows;
   Cut cols;
   Cut terms;
-};
-
-template <class T>
-struct BlasMatrix {
-  explicit BlasMatrix(const weft_dense& matrix)
-      : BlasMatrix(pointer_to<T>(matrix.values), matrix.leading_dimension) {}
-  BlasMatrix(T* first, std::int64_t leading_dimension)
-      : values(first), stride(static_cast<int>(leading_dimension)) {}
-
-  [[nodiscard]] T* at(std::int64_t i, std::int64_t j) const { return values + j * stride + i; }
-
-  T* values;
-  int stride;
 };
 
 template <class T>
@@ -146,20 +116,13 @@ class TiledGemm {
     const T zero = 0;
     const void* const beta = part == 0 ? product_.beta : &zero;
     const BlasMatrix<T> y = result_of(part);
-    const std::size_t type = product_.a->value_type;
-    constexpr std::size_t one_letter = 1;
+
     if (n == 1) {
-      // Some releases of OpenBLAS multiply y by a beta of 0, which keeps a NaN.
-      const bool overwrites = *static_cast<const T*>(beta) == zero;
-      if (overwrites) std::fill_n(y.at(i, j), m, zero);
-      const T one = 1;
-      const int step = 1;
-      blas_.call(blas_.gemv[type], &operation, is_plain ? &m : &k, is_plain ? &k : &m,
-                 product_.alpha, a, &a_.stride, x_.at(l, j), &step, overwrites ? &one : beta,
-                 y.at(i, j), &step, one_letter);
+      multiply_vector<T>(blas_, operation, is_plain ? m : k, is_plain ? k : m, product_.alpha,
+                         {a, a_.stride}, x_.at(l, j), beta, y.at(i, j));
     } else {
-      blas_.call(blas_.gemm[type], &operation, "N", &m, &n, &k, product_.alpha, a, &a_.stride,
-                 x_.at(l, j), &x_.stride, beta, y.at(i, j), &y.stride, one_letter, one_letter);
+      blas_.call<T>(&BlasRoutines::gemm, &operation, "N", &m, &n, &k, product_.alpha, a, &a_.stride,
+                    x_.at(l, j), &x_.stride, beta, y.at(i, j), &y.stride);
     }
   }
 

@@ -1,24 +1,65 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
+#include <optional>
 
-#include "direct/eigen.hpp"
-#include "direct/fill.hpp"
+#include "direct/cost.hpp"
+#include "direct/engine.hpp"
 
 namespace weft::cpu {
 
-/// How to factor a matrix A: by `method`, on P A P^T.
-struct Analysis {
-  Method method;
-  Fill fill;
-  std::vector<Position> positions;  ///< Where P takes each index.
-  Pattern columns;                  ///< Of P A P^T.
-  /// For each entry of `columns`: k for the value of A's entry k, or ~k for its conjugate.
-  std::vector<Position> sources;
+/// Shares of a matrix's rows.
+struct WeakRows {
+  double all = 0;  ///< Their diagonal entry would make a poor pivot.
+  double stranded =
+      0;  ///< So would those of all their neighbours, whose elimination might mend it.
 };
 
-/// `rows` has ascending lists, and `magnitudes` the absolute value of each entry.
-Analysis analyze_lu(const Pattern& rows, std::span<const double> magnitudes);
-Analysis analyze_cholesky(const Pattern& rows);
+/// How to factor a sparse matrix: with which library, and in which order.
+class Analysis {
+ public:
+  /// `kind` is one of the ABI's, and `rows` has ascending lists. It orders by minimum degree, and
+  /// leaves the slower dissection to the first engine.
+  Analysis(Pattern rows, std::uint32_t kind, Arithmetic arithmetic, WeakRows weak);
+
+  [[nodiscard]] Cost cost() const;
+  [[nodiscard]] bool gains_by_single_precision() const;
+
+  /// Whether MUMPS is to match large entries to the diagonal.
+  [[nodiscard]] bool needs_matching() const { return library_ == Library::mumps && !graph_; }
+
+  [[nodiscard]] const Pattern& rows() const { return rows_; }
+  /// Whether an engine takes only the entries on and below the diagonal.
+  [[nodiscard]] bool takes_lower_triangle() const { return kind_ != WEFT_LU; }
+
+  /// Single precision only where that is a gain.
+  template <class T>
+  std::unique_ptr<Engine<T>> make_engine();
+
+  /// The engine has found the matrix not definite. False where that is to be the outcome.
+  bool allow_for_indefinite();
+
+ private:
+  enum class Library { eigen, mumps };
+
+  void order_symmetrically();
+  void order_columns();
+  void choose_library();
+  [[nodiscard]] Fill whole_fill(Fill of_one_factor) const;
+  [[nodiscard]] int levels_worth_dissecting() const;
+  void dissect_where_it_pays();
+
+  Pattern rows_;
+  std::uint32_t kind_;
+  const Arithmetic arithmetic_;
+  const WeakRows weak_;
+
+  /// None where the order is one for any choice of pivots.
+  std::optional<Graph> graph_;
+  std::vector<Node> order_;  ///< Of the graph's vertices, or else of the columns.
+  Fill fill_;                ///< Of one triangular factor.
+  Library library_ = Library::eigen;
+  int levels_ = 0;  ///< Of a dissection that is still to come.
+};
 
 }  // namespace weft::cpu

@@ -1,174 +1,243 @@
 #include "direct/factors.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <string>
-#include <type_traits>
-
-#include "backend/usable_memory.hpp"
+#include "blas/blas.hpp"
 #include "direct/analysis.hpp"
-#include "direct/scaling.hpp"
-#include "memory.hpp"
-#include "weft/backend/value_types.hpp"
-#include "weft/error.hpp"
+#include "direct/balanced_factors.hpp"
+#include "direct/dependent_rows.hpp"
+#include "direct/eigen.hpp"
+#include "direct/lapack.hpp"
 
 namespace weft::cpu {
 namespace {
 
-/// Single precision is factored in double, which spares two more copies of Eigen's code.
-template <class T>
-using Wide = typename backend::ValueTraits<T>::Highest;
+// A smaller dense matrix takes under 50 microseconds, which would not repay loading the BLAS.
+constexpr Node fewest_rows_for_lapack = 64;
 
 template <class T>
-class HostFactors final : public weft_factors {
- public:
-  /// `stride` is the leading dimension of a dense matrix.
-  HostFactors(Analysis analysis, weft_address values, Position stride)
-      : analysis_(std::move(analysis)),
-        values_(pointer_to<T>(values)),
-        stride_(stride),
-        b_(analysis_.positions.size()),
-        x_(b_.size()),
-        scales_(b_.size(), 1) {}
+using WideValue = typename backend::ValueTraits<T>::Highest;
 
-  std::uint32_t factor() override {
-    // The system would grant the memory, and then end the process for using it.
-    if (bytes() > static_cast<double>(backend::usable_memory_bytes())) out_of_memory();
-    try {
-      if (!engine_) engine_ = Engine<Wide<T>>::make(analysis_.method, analysis_.columns);
-      if (load_values()) {
-        if (!is_definite()) scale_rows();
-        if (engine_->factor()) return WEFT_FACTORED;
-      }
-    } catch (const std::bad_alloc&) {
-      engine_.reset();
-      out_of_memory();
-    }
-    return is_definite() ? WEFT_NOT_DEFINITE : WEFT_SINGULAR;
+template <class U, class T>
+U scaled(T value, double row_scale, double column_scale) {
+  return static_cast<U>(WideValue<T>(value) * row_scale * column_scale);
+}
+
+template <class U>
+bool are_all_finite(const U* values, Position count) {
+  const auto* parts = reinterpret_cast<const RealPart<U>*>(values);
+  // Without an early exit, the compiler can use vectors.
+  RealPart<U> flag = 0;
+  for (const RealPart<U> part : std::span(parts, count * (has_imaginary_part<U> ? 2 : 1))) {
+    flag = part - part == 0 ? flag : 1;  // NOLINT(misc-redundant-expression)
   }
-
-  void solve(weft_address x, weft_address b) override {
-    const T* given = pointer_to<T>(b);
-    for (const Position position : analysis_.positions)
-      b_[position] = scales_[position] * Wide<T>(*given++);
-    engine_->solve(b_.data(), x_.data());
-    T* result = pointer_to<T>(x);
-    for (const Position position : analysis_.positions) *result++ = static_cast<T>(x_[position]);
-  }
-
- private:
-  [[nodiscard]] bool is_definite() const {
-    return analysis_.method == Method::cholesky || analysis_.method == Method::definite_lu;
-  }
-
-  // Calls visit(row, column, value) for the engine's matrix.
-  template <class Visit>
-  void for_values(Visit visit) {
-    Wide<T>* value = engine_->values();
-    const Position n = std::ssize(b_);
-    for (Position column = 0; column < n; ++column) {
-      if (analysis_.method == Method::dense_lu) {
-        for (Position row = 0; row < n; ++row) visit(row, column, *value++);
-      }
-      for (const Position row : analysis_.columns[column]) visit(row, column, *value++);
-    }
-  }
-
-  void scale_rows() {
-    scales_ = pivoting_scales(std::ssize(b_), [&](auto visit) {
-      for_values([&](Position row, Position column, Wide<T> value) {
-        visit(row, column, std::abs(std::real(value)) + std::abs(std::imag(value)));
-      });
-    });
-    for_values([&](Position row, Position /*column*/, Wide<T>& value) { value *= scales_[row]; });
-  }
-
-  // False where a value is not finite, since it need not reach a pivot.
-  bool load_values() {
-    Wide<T>* const first = engine_->values();
-    Wide<T>* next = first;
-    if (analysis_.method == Method::dense_lu) {
-      const Position n = std::ssize(b_);
-      for (Position j = 0; j < n; ++j) next = std::copy_n(values_ + j * stride_, n, next);
-    }
-    for (const Position source : analysis_.sources) {
-      *next++ = source >= 0 ? values_[source] : conjugate(values_[~source]);
-    }
-    return std::all_of(first, next, [](Wide<T> value) {
-      return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
-    });
-  }
-
-  static T conjugate(T value) {
-    if constexpr (std::is_floating_point_v<T>) {
-      return value;
-    } else {
-      return std::conj(value);
-    }
-  }
-
-  [[nodiscard]] double bytes() const {
-    const std::size_t index_bytes = analysis_.method == Method::dense_lu ? 0 : sizeof(Position);
-    return analysis_.fill.entries * static_cast<double>(sizeof(Wide<T>) + index_bytes);
-  }
-
-  [[noreturn]] void out_of_memory() const {
-    throw Error(ErrorCode::out_of_memory,
-                "out of memory: the factors of this matrix take about " +
-                    std::to_string(std::llround(std::ceil(bytes() / 1e6))) +
-                    " MB (use an iterative method)");
-  }
-
-  const Analysis analysis_;
-  const T* values_;
-  Position stride_;
-  std::vector<Wide<T>> b_;
-  std::vector<Wide<T>> x_;
-  std::vector<double> scales_;  // Of the rows, in their new order.
-  std::unique_ptr<Engine<Wide<T>>> engine_;
-};
-
-template <class T>
-weft_analysis offer(Analysis analysis, weft_address values, Position stride = 0) {
-  const Fill fill = analysis.fill;
-  return {.size = sizeof(weft_analysis),
-          .factors = new HostFactors<T>(std::move(analysis), values, stride),
-          .entries = fill.entries,
-          .operations = fill.operations};
+  return flag == 0;
 }
 
 template <class Index>
-Pattern widened_pattern(const weft_csr& matrix) {
+Pattern pattern_of(const weft_csr& matrix) {
   const Index* offsets = pointer_to<Index>(matrix.row_offsets);
   const Index* columns = pointer_to<Index>(matrix.columns);
   return {{offsets, offsets + matrix.rows + 1}, {columns, columns + matrix.entries}};
 }
 
+template <class T>
+class SparseMatrix : public Analysis {
+ public:
+  static SparseMatrix analysed(const weft_csr& matrix, std::uint32_t kind) {
+    Pattern rows = matrix.index_bytes == 4 ? pattern_of<std::int32_t>(matrix)
+                                           : pattern_of<std::int64_t>(matrix);
+    const T* const values = pointer_to<T>(matrix.values);
+    const bool may_be_definite = kind == WEFT_CHOLESKY || kind == WEFT_CHOLESKY_OR_LDLH;
+    const WeakRows weak = may_be_definite ? WeakRows() : weak_rows(rows, values);
+    return {Analysis(std::move(rows), kind, {has_imaginary_part<T>}, weak), values};
+  }
+
+  [[nodiscard]] Scales find_scales() const {
+    return balance(rows().size(), takes_lower_triangle(),
+                   [&](bool is_transposed, const double* x, double* y) {
+                     for (Node row = 0; row < rows().size(); ++row) {
+                       double sum = 0;
+                       for_taken_entries(row, [&](Node column, T value) {
+                         const double magnitude = rough_magnitude(value);
+                         if (!is_transposed) sum += magnitude * x[column];
+                         if (is_transposed || (takes_lower_triangle() && column != row))
+                           y[column] += magnitude * x[row];
+                       });
+                       y[row] += sum;
+                     }
+                   });
+  }
+
+  [[nodiscard]] bool is_plainly_singular(const Scales& scales) const {
+    return needs_matching() && has_dependent_rows(rows(), [&](Node row, Position k) {
+             return scaled<std::complex<double>>(values_[k], scales.rows[row],
+                                                 scales.columns[rows().indices[k]]);
+           });
+  }
+
+  template <class U>
+  bool load(const Scales& scales, U* values) const {
+    U* next = values;
+    for (Node row = 0; row < rows().size(); ++row) {
+      for_taken_entries(row, [&](Node column, T value) {
+        *next++ = scaled<U>(value, scales.rows[row], scales.columns[column]);
+      });
+    }
+    return are_all_finite(values, next - values);
+  }
+
+ private:
+  SparseMatrix(Analysis analysis, const T* values)
+      : Analysis(std::move(analysis)), values_(values) {}
+
+  static WeakRows weak_rows(const Pattern& rows, const T* values) {
+    std::vector<bool> is_weak(rows.size());
+    for (Node row = 0; row < rows.size(); ++row) {
+      double diagonal = 0;
+      double largest = 0;
+      for (Position k = rows.offsets[row]; k < rows.offsets[row + 1]; ++k) {
+        if (rows.indices[k] == row) diagonal = rough_magnitude(values[k]);
+        largest = std::max(largest, rough_magnitude(values[k]));
+      }
+      is_weak[row] = diagonal <= diagonal_threshold * largest;
+    }
+    WeakRows shares;
+    const double one_row = 1.0 / rows.size();
+    for (Node row = 0; row < rows.size(); ++row) {
+      if (!is_weak[row]) continue;
+      shares.all += one_row;
+      if (std::ranges::all_of(rows[row], [&](Node other) { return is_weak[other]; }))
+        shares.stranded += one_row;
+    }
+    return shares;
+  }
+
+  template <class Visit>
+  void for_taken_entries(Node row, Visit visit) const {
+    const Pattern& all = rows();
+    const Node last = takes_lower_triangle() ? row : all.size();
+    for (Position k = all.offsets[row]; k < all.offsets[row + 1] && all.indices[k] <= last; ++k) {
+      visit(all.indices[k], values_[k]);
+    }
+  }
+
+  const T* values_;
+};
+
+template <class T>
+class DenseMatrix {
+ public:
+  DenseMatrix(const weft_dense& matrix, bool is_cholesky, bool has_lapack)
+      : values_(pointer_to<T>(matrix.values)),
+        stride_(matrix.leading_dimension),
+        n_(static_cast<Node>(matrix.rows)),
+        is_cholesky_(is_cholesky),
+        has_lapack_(has_lapack) {}
+
+  [[nodiscard]] Cost cost() const {
+    const double bytes =
+        fill().entries * arithmetic.bytes() / (gains_by_single_precision() ? 2 : 1);
+    return {fill(), bytes,
+            has_lapack_ ? arithmetic.seconds_of_blas(fill())
+                        : arithmetic.seconds_of_eigen(fill(), false)};
+  }
+  [[nodiscard]] bool gains_by_single_precision() const {
+    return has_lapack_ && arithmetic.gains_by_single_precision(fill());
+  }
+  static bool allow_for_indefinite() { return false; }
+  static bool is_plainly_singular(const Scales& /*scales*/) { return false; }
+
+  template <class U>
+  [[nodiscard]] std::unique_ptr<Engine<U>> make_engine() const {
+    if constexpr (std::is_same_v<U, WideValue<T>>) {
+      if (!has_lapack_) return EigenEngines<U>::dense_lu(n_);
+    }
+    return lapack_engine<U>(n_, is_cholesky_);
+  }
+
+  // A definite matrix has its largest entries on the diagonal.
+  [[nodiscard]] Scales find_scales() const {
+    return balance(n_, is_cholesky_, [&](bool is_transposed, const double* x, double* y) {
+      for (Node j = 0; j < n_; ++j) {
+        if (is_cholesky_) {
+          y[j] = rough_magnitude(column(j)[j]) * x[j];
+        } else if (is_transposed) {
+          y[j] = std::transform_reduce(
+              column(j), column(j) + n_, x, 0.0, std::plus(),
+              [](T value, double weight) { return rough_magnitude(value) * weight; });
+        } else {
+          std::transform(column(j), column(j) + n_, y, y, [weight = x[j]](T value, double sum) {
+            return sum + rough_magnitude(value) * weight;
+          });
+        }
+      }
+    });
+  }
+
+  template <class U>
+  bool load(const Scales& scales, U* values) const {
+    bool is_finite = true;
+    for (Node j = 0; j < n_; ++j) {
+      const Node first = is_cholesky_ ? j : 0;
+      U* const own = values + Position{j} * n_;
+      std::fill_n(own, first, U());
+      std::transform(column(j) + first, column(j) + n_, scales.rows.begin() + first, own + first,
+                     [column_scale = scales.columns[j]](T value, double row_scale) {
+                       return scaled<U>(value, row_scale, column_scale);
+                     });
+      is_finite = is_finite && are_all_finite(own, n_);
+    }
+    return is_finite;
+  }
+
+ private:
+  static constexpr Arithmetic arithmetic{has_imaginary_part<T>};
+
+  [[nodiscard]] const T* column(Node j) const { return values_ + j * stride_; }
+  [[nodiscard]] Fill fill() const {
+    const double n = n_;
+    return {n * n, (is_cholesky_ ? 1 : 2) * n * n * n / 3};
+  }
+
+  const T* values_;
+  Position stride_;
+  Node n_;
+  bool is_cholesky_;
+  bool has_lapack_;
+};
+
+template <class T, class Matrix>
+weft_analysis offer(Matrix matrix, std::int64_t rows, std::uint32_t kind) {
+  auto factors = std::make_unique<BalancedFactors<T, Matrix>>(std::move(matrix),
+                                                              static_cast<Node>(rows), kind);
+  const Cost cost = factors->cost();
+  return {.size = sizeof(weft_analysis),
+          .factors = factors.release(),
+          .entries = cost.fill.entries,
+          .operations = cost.fill.operations,
+          .bytes = cost.bytes,
+          .seconds = cost.seconds};
+}
+
 }  // namespace
 
 weft_analysis analyze(const weft_csr& matrix, std::uint32_t kind) {
-  if (kind != WEFT_LU && kind != WEFT_CHOLESKY) return {};
-  const Pattern rows = matrix.index_bytes == 4 ? widened_pattern<std::int32_t>(matrix)
-                                               : widened_pattern<std::int64_t>(matrix);
+  if (kind > WEFT_CHOLESKY_OR_LDLH) return {};
+  // A Hermitian matrix may be doubled.
+  if (matrix.rows > INT32_MAX / 2) {
+    throw Error(ErrorCode::overflow,
+                "the matrix has too many rows to be factored (use an iterative method)");
+  }
   return backend::visit_value_type(matrix.value_type, [&]<class T>(T /*type*/) {
-    if (kind == WEFT_CHOLESKY) return offer<T>(analyze_cholesky(rows), matrix.values);
-    const T* values = pointer_to<T>(matrix.values);
-    std::vector<double> magnitudes(matrix.entries);
-    for (double& magnitude : magnitudes) magnitude = std::abs(Wide<T>(*values++));
-    return offer<T>(analyze_lu(rows, magnitudes), matrix.values);
+    return offer<T>(SparseMatrix<T>::analysed(matrix, kind), matrix.rows, kind);
   });
 }
 
 weft_analysis analyze(const weft_dense& matrix, std::uint32_t kind) {
-  if (kind != WEFT_LU) return {};
-  const auto n = static_cast<double>(matrix.rows);
-  Analysis analysis{.method = Method::dense_lu,
-                    .fill = {n * n, 2 * n * n * n / 3},
-                    .positions = std::vector<Position>(matrix.rows),
-                    .columns = {std::vector<Position>(matrix.rows + 1), {}}};
-  std::iota(analysis.positions.begin(), analysis.positions.end(), 0);
+  if (kind != WEFT_LU && kind != WEFT_CHOLESKY) return {};
+  const bool has_lapack = matrix.rows >= fewest_rows_for_lapack && BlasInUse().get() != nullptr;
+  if (kind == WEFT_CHOLESKY && !has_lapack) return {};
   return backend::visit_value_type(matrix.value_type, [&]<class T>(T /*type*/) {
-    return offer<T>(std::move(analysis), matrix.values, matrix.leading_dimension);
+    return offer<T>(DenseMatrix<T>(matrix, kind == WEFT_CHOLESKY, has_lapack), matrix.rows, kind);
   });
 }
 

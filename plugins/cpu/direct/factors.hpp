@@ -2,14 +2,7 @@
 
 #include <cstdint>
 
-#include "weft/backend/abi.h"
-
-struct weft_factors {
-  virtual ~weft_factors() = default;
-
-  virtual std::uint32_t factor() = 0;
-  virtual void solve(weft_address x, weft_address b) = 0;
-};
+#include "common/factors.hpp"
 
 namespace weft::cpu {
 

@@ -13,27 +13,53 @@ namespace {
 /// Disjoint subtrees that grow towards the root. Each is known by its top node.
 class Subtrees {
  public:
-  explicit Subtrees(Position size) : above_(size) { std::iota(above_.begin(), above_.end(), 0); }
+  explicit Subtrees(Node size) : above_(size) { std::iota(above_.begin(), above_.end(), 0); }
 
-  void attach(Position top, Position parent) { above_[top] = parent; }
+  void attach(Node top, Node parent) { above_[top] = parent; }
 
-  Position top(Position node) {
+  Node top(Node node) {
     while (above_[node] != node) node = above_[node] = above_[above_[node]];
     return node;
   }
 
  private:
-  std::vector<Position> above_;
+  std::vector<Node> above_;
+};
+
+/// Picks a vertex's neighbours by their places. Half of them pass, at random, so a branch on that
+/// would take most of the time.
+class NeighbourFilter {
+ public:
+  NeighbourFilter(const Graph& graph, std::span<const Node> order)
+      : graph_(graph),
+        order_(order),
+        places_(inverse_permutation(order)),
+        passed_(graph.size() + 1) {}
+
+  /// The places that lie before this one, or else the rest.
+  std::span<const Node> around(Node place, bool are_before) {
+    Node* next = passed_.data();
+    for (const Node neighbour : graph_.neighbours[order_[place]]) {
+      *next = places_[neighbour];
+      next += (*next < place) == are_before ? 1 : 0;
+    }
+    return {passed_.data(), next};
+  }
+
+ private:
+  const Graph& graph_;
+  std::span<const Node> order_;
+  std::vector<Node> places_;
+  std::vector<Node> passed_;
 };
 
 // The parent of each node, which is a later node. Node n joins the trees of a forest into one.
-std::vector<Position> elimination_tree(const Pattern& lower) {
-  const Position n = lower.size();
-  std::vector<Position> parent(n, n);
+std::vector<Node> elimination_tree(Node n, NeighbourFilter& neighbours) {
+  std::vector<Node> parent(n, n);
   Subtrees subtrees(n);
-  for (Position row = 0; row < n; ++row) {
-    for (const Position column : lower[row]) {
-      const Position top = subtrees.top(column);
+  for (Node row = 0; row < n; ++row) {
+    for (const Node column : neighbours.around(row, true)) {
+      const Node top = subtrees.top(column);
       if (top == row) continue;
       parent[top] = row;
       subtrees.attach(top, row);
@@ -43,13 +69,13 @@ std::vector<Position> elimination_tree(const Pattern& lower) {
 }
 
 // The nodes, with each subtree in one run that ends in its top.
-std::vector<Position> postorder(const std::vector<Position>& parent) {
-  const Position n = std::ssize(parent);
-  std::vector<Position> sizes(n + 1, 1);
-  for (Position node = 0; node < n; ++node) sizes[parent[node]] += sizes[node];
-  std::vector<Position> order(n);
-  std::vector<Position> room_ends(n + 1, n);
-  for (Position node = n; node-- > 0;) {
+std::vector<Node> postorder(const std::vector<Node>& parent) {
+  const auto n = static_cast<Node>(parent.size());
+  std::vector<Node> sizes(n + 1, 1);
+  for (Node node = 0; node < n; ++node) sizes[parent[node]] += sizes[node];
+  std::vector<Node> order(n);
+  std::vector<Node> room_ends(n + 1, n);
+  for (Node node = n; node-- > 0;) {
     room_ends[node] = room_ends[parent[node]] - 1;
     order[room_ends[node]] = node;
     room_ends[parent[node]] -= sizes[node];
@@ -59,31 +85,34 @@ std::vector<Position> postorder(const std::vector<Position>& parent) {
 
 }  // namespace
 
-Fill cholesky_fill(const Pattern& lower) {
-  const Position n = lower.size();
-  const std::vector<Position> parent = elimination_tree(lower);
-  const Pattern by_columns = transposed(lower);
+Fill cholesky_fill(const Graph& graph, std::span<const Node> order) {
+  const Node n = graph.size();
+  NeighbourFilter neighbours(graph, order);
+  const std::vector<Node> parent = elimination_tree(n, neighbours);
 
-  // A count is the sum of the weights at and below its node. Each row puts 1 on each of its
-  // columns, and takes 1 where the paths from two consecutive ones meet, and 1 above its own node.
-  std::vector<Position> weight(n + 1);
-  std::vector<Position> last_column(n, -1);
+  // A count is the sum of the marks at and below its node. Each row puts its weight on each of its
+  // columns, and takes it away where the paths from two consecutive ones meet, and above its own
+  // node.
+  std::vector<Position> marks(n + 1);
+  std::vector<Node> last_column(n, -1);
   Subtrees finished(n + 1);
   Fill fill;
-  for (const Position column : postorder(parent)) {
-    const auto visit = [&](Position row) {
-      ++weight[column];
-      const Position previous = std::exchange(last_column[row], column);
-      if (previous >= 0) --weight[finished.top(previous)];
-    };
-    for (const Position row : by_columns[column]) visit(row);
-    visit(column);
-    weight[parent[column]] += weight[column] - 1;
+  for (const Node column : postorder(parent)) {
+    const Node vertex = order[column];
+    for (const Node row : neighbours.around(column, false)) {
+      const Node weight = graph.weights[order[row]];
+      marks[column] += weight;
+      const Node previous = std::exchange(last_column[row], column);
+      if (previous >= 0) marks[finished.top(previous)] -= weight;
+    }
+    marks[parent[column]] += marks[column] - graph.weights[vertex];
     finished.attach(column, parent[column]);
 
-    const auto count = static_cast<double>(weight[column]);
-    fill.entries += count;
-    fill.operations += count * count;
+    for (Node own = 0; own < graph.weights[vertex]; ++own) {
+      const auto count = static_cast<double>(marks[column] - own);
+      fill.entries += count;
+      fill.operations += count * count;
+    }
   }
   return fill;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "direct/pattern.hpp"
+#include "direct/graph.hpp"
 
 namespace weft::cpu {
 
@@ -9,9 +9,8 @@ struct Fill {
   double operations = 0;
 };
 
-/// The cost of the Cholesky factor of a symmetric matrix with a full diagonal, in time nearly
-/// linear in the matrix's entries. `lower` lists the columns left of the diagonal in each row, in
-/// any order and with any repeats.
-Fill cholesky_fill(const Pattern& lower);
+/// The cost of the Cholesky factor, in time nearly linear in the graph's size. `order` has the
+/// vertex at each place.
+Fill cholesky_fill(const Graph& graph, std::span<const Node> order);
 
 }  // namespace weft::cpu

@@ -34,7 +34,8 @@ struct Cusolver {
 class DenseFactors final : public weft_factors {
  public:
   DenseFactors(const Site& site, const weft_dense& matrix)
-      : site_(site),
+      : weft_factors(matrix.rows, matrix.value_type),
+        site_(site),
         matrix_(matrix),
         n_(matrix.rows),
         type_(data_type(matrix.value_type)),
@@ -62,10 +63,10 @@ class DenseFactors final : public weft_factors {
     return true;
   }
 
-  std::optional<std::uint32_t> factor() override {
+  std::optional<weft_factor_report> factor_with_shortcuts(std::uint32_t /*allowed*/) override {
     const Cusolver& api = Optional<Cusolver>::require();
     if (!arrays_) arrays_ = std::make_unique<Arrays>(site_, n_, column_bytes());
-    copy_matrix();
+    copy_columns(arrays_->lu.address(), n_, matrix_);
 
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
@@ -85,17 +86,20 @@ class DenseFactors final : public weft_factors {
                                                    sizeof(int), site_.stream);
     site_.synchronize("factor a matrix");
     driver.check(read, "factor a matrix");
-    return first_zero_pivot == 0 ? WEFT_FACTORED : WEFT_SINGULAR;
+    return weft_factor_report{.size = sizeof(weft_factor_report),
+                              .outcome = first_zero_pivot == 0 ? WEFT_FACTORED : WEFT_SINGULAR};
   }
 
-  void solve(weft_address x, weft_address b) override {
+  bool solve_columns(std::uint32_t operation, const weft_dense& x, const weft_dense& b) override {
     const Cusolver& api = Optional<Cusolver>::require();
-    site_.copy(gpu::address_of(x), gpu::address_of(b), column_bytes());
-    check(api.cusolverDnXgetrs(handle_, nullptr, CUBLAS_OP_N, n_, 1, type_, arrays_->lu.as(), n_,
-                               arrays_->pivots.as<std::int64_t>(), type_,
-                               reinterpret_cast<void*>(gpu::address_of(x)), n_,
-                               arrays_->info.as<int>()),
+    copy_columns(gpu::address_of(x.values), x.leading_dimension, b);
+    check(api.cusolverDnXgetrs(handle_, nullptr,
+                               operation == WEFT_PLAIN ? CUBLAS_OP_N : CUBLAS_OP_C, n_, x.cols,
+                               type_, arrays_->lu.as(), n_, arrays_->pivots.as<std::int64_t>(),
+                               type_, reinterpret_cast<void*>(gpu::address_of(x.values)),
+                               x.leading_dimension, arrays_->info.as<int>()),
           "solve");
+    return true;
   }
 
  private:
@@ -110,13 +114,13 @@ class DenseFactors final : public weft_factors {
 
   [[nodiscard]] std::size_t column_bytes() const { return n_ * value_bytes_; }
 
-  void copy_matrix() const {
-    const CUdeviceptr to = arrays_->lu.address();
-    const CUdeviceptr from = gpu::address_of(matrix_.values);
-    if (matrix_.leading_dimension == n_) return site_.copy(to, from, n_ * column_bytes());
-    for (std::int64_t j = 0; j < n_; ++j) {
-      site_.copy(to + j * column_bytes(), from + j * matrix_.leading_dimension * value_bytes_,
-                 column_bytes());
+  void copy_columns(CUdeviceptr to, std::int64_t leading_dimension, const weft_dense& from) const {
+    if (leading_dimension == n_ && from.leading_dimension == n_) {
+      return site_.copy(to, gpu::address_of(from.values), from.cols * column_bytes());
+    }
+    for (std::int64_t j = 0; j < from.cols; ++j) {
+      site_.copy(to + j * leading_dimension * value_bytes_,
+                 gpu::address_of(backend::column_address(from, j)), column_bytes());
     }
   }
 

@@ -3,16 +3,8 @@
 // Direct solvers. Everything here needs the device's context to be current.
 
 #include <cstdint>
-#include <optional>
 
-#include "weft/backend/abi.h"
-
-struct weft_factors {
-  virtual ~weft_factors() = default;
-
-  virtual std::optional<std::uint32_t> factor() = 0;
-  virtual void solve(weft_address x, weft_address b) = 0;
-};
+#include "common/factors.hpp"
 
 namespace weft::cuda {
 

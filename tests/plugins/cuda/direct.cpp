@@ -2,6 +2,8 @@
 
 #include "direct/system.hpp"
 #include "plugins/common/cards.hpp"
+#include "solvers/direct/plugin_factors.hpp"
+#include "weft/runtime/counters.hpp"
 
 namespace weft::test {
 namespace {
@@ -13,12 +15,17 @@ bool solves_on_host(Device card, Form form, std::int64_t n = 12) {
   const DeviceScope scope(card);
   const auto system = shifted<double>(n, 4);
   const auto matrix = system.csr();
-  const auto values = to_device(system.dense(n));
+  const auto values = system.dense(1);
+  const std::uint32_t kind = WEFT_LU;
+  detail::PluginFactors factors(form == Form::dense ? detail::SquareMatrix(values) : matrix,
+                                {&kind, 1});
+  REQUIRE(factors.factor().value_or(weft_factor_report{.outcome = WEFT_SINGULAR}).outcome ==
+          WEFT_FACTORED);
+  // The solution for a column of the matrix is one of the identity.
   auto x = uninitialized<double>(n);
-  auto factors = form == Form::dense ? Factorization<double>(values, n, n)
-                                     : Factorization<double>(matrix, FactorKind::lu);
-  system.check_solved_by(factors);
-  factors.solve(values.view().slice(0, n), x);
+  REQUIRE(factors.solve(DenseView(values.column(3)), DenseView(x.view())));
+  CHECK(to_host(x)[3] == doctest::Approx(1));
+  factors.solve(DenseView(values.column(0)), DenseView(x.view()));
   if (!factors.on_host()) {
     // Both stand-ins count as for a dense matrix.
     CHECK(factors.cost().entries == 144);
@@ -27,17 +34,20 @@ bool solves_on_host(Device card, Form form, std::int64_t n = 12) {
   return factors.on_host();
 }
 
-// The host would give right answers too, were a type declined.
+// The host would give right answers too, were a type or a kind declined.
 template <class T>
 void check_factored_on_card(Device card, Form form) {
   const DeviceScope scope(card);
-  const auto system = hermitian<T>(12, 4, 3);
-  const auto matrix = system.csr();
-  const auto values = to_device(system.dense(12));
-  auto factors = form == Form::dense ? Factorization<T>(values, 12, 12)
-                                     : Factorization<T>(matrix, FactorKind::cholesky);
-  system.check_solved_by(factors);
-  CHECK_FALSE(factors.on_host());
+  const Grid grid{4, 2};
+  const Complex turned(-0.6, 0.8);
+  for (const auto& system : {grid.system<T>(5, turned, std::conj(turned)),
+                             grid.system<T>(2.5, turned, std::conj(turned)),
+                             grid.system<T>({2.5, 1}), shifted<T>(12, 4)}) {
+    const auto factors =
+        form == Form::dense ? Factorization(system.dense()) : Factorization(system.csr());
+    system.check_solved_by(factors, 100);
+    CHECK_FALSE(factors.is_on_host());
+  }
 }
 
 void check_on_cards(const Cards& cards, Form form) {
@@ -68,27 +78,46 @@ TEST_CASE_FIXTURE(Cards, "the host takes a matrix that cuDSS refuses") {
   CHECK(solves_on_host(first, Form::sparse, 501));
 }
 
-TEST_CASE_FIXTURE(Cards, "the host takes over at a perturbed pivot, but not at a negative one") {
+TEST_CASE_FIXTURE(Cards, "cuDSS gives the inertia") {
   const DeviceScope scope(first);
-  const auto matrix = System<double>{2, {0, 0, 1, 1}, {0, 1, 0, 1}, {1, 2, 2, 4}}.csr();
-  Factorization<double> cholesky(matrix, FactorKind::cholesky);
-  CHECK(cholesky.factor() == FactorStatus::not_definite);
-  CHECK_FALSE(cholesky.on_host());
+  const Grid grid{5, 2};
+  const Factorization factors(grid.system<double>(2.5).csr());
+  const auto before = counters().bytes_to_host;
+  CHECK(factors.inertia() == grid.inertia(2.5));
+  CHECK(counters().bytes_to_host == before);
+}
 
-  Factorization<double> lu(matrix, FactorKind::lu);
-  CHECK_FALSE(lu.on_host());
-  CHECK(lu.factor() == FactorStatus::singular);
-  CHECK(lu.on_host());
-  CHECK(simulated::live_objects()["cuDSS handle"] == 1);
+// The stand-in puts 1e-13 for a smaller pivot.
+TEST_CASE_FIXTURE(Cards, "refinement judges a perturbed pivot, and the host comes last") {
+  const DeviceScope scope(first);
+  const auto with_corner = [](double corner) {
+    return System<double>{2, {0, 0, 1, 1}, {0, 1, 0, 1}, {4, 1, 0, corner}};
+  };
+  const auto error = [&](const Factorization<double>& factors, double corner) {
+    return with_corner(corner).error(factors);
+  };
+  Factorization<double> factors(with_corner(0.95e-13).csr());
+  CHECK(error(factors, 0.95e-13) < 1e-14);
+  CHECK_FALSE(factors.is_on_host());
+
+  factors.update(with_corner(1e-20).csr());
+  CHECK(error(factors, 1e-20) < 1e-14);
+  CHECK(factors.is_on_host());
+  CHECK(simulated::live_objects()["cuDSS handle"] == 0);
+
+  factors.update(with_corner(3).csr());
+  CHECK(error(factors, 3) < 1e-14);
+  CHECK_FALSE(factors.is_on_host());
+  CHECK_CONTAINS(error_of([&] { factors.update(with_corner(0).csr()); }), "the matrix is singular");
 }
 
 TEST_CASE_FIXTURE(Cards, "a lost device is an error, not a reason to ask the host") {
   const DeviceScope scope(second);
   const auto matrix = shifted<double>(12, 4).csr();
-  Factorization<double> factors(matrix, FactorKind::lu);
+  const std::uint32_t kind = WEFT_LU;
+  detail::PluginFactors factors(matrix, {&kind, 1});
   simulated::inject("lost_device 1");
   CHECK_CONTAINS(refusal(ErrorCode::device_failed, [&] { factors.factor(); }), "lost");
-  CHECK_FALSE(factors.on_host());
 }
 
 TEST_SUITE_END;

@@ -38,8 +38,8 @@ weft_peer(graphblas GraphBLAS.h suitesparse graphblas)
 add_executable(weft_benchmark_first_kernel first_kernel.cpp)
 target_link_libraries(weft_benchmark_first_kernel PRIVATE weft::core)
 
-add_executable(weft_benchmark_cpu axpy.cpp columns.cpp dense.cpp dispatch.cpp dot.cpp heat.cpp main.cpp scan.cpp solve.cpp
-                                  spgemm.cpp spmv.cpp start.cpp wedge.cpp)
+add_executable(weft_benchmark_cpu axpy.cpp columns.cpp dense.cpp direct.cpp dispatch.cpp dot.cpp heat.cpp
+                                  main.cpp scan.cpp solve.cpp spgemm.cpp spmv.cpp start.cpp wedge.cpp)
 set_target_properties(weft_benchmark_cpu PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(weft_benchmark_cpu PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples)
 target_compile_options(weft_benchmark_cpu PRIVATE -O2)

@@ -10,6 +10,7 @@ void axpy_case(Report& report);
 void collection_case(Report& report);
 void columns_case(Report& report);
 void dense_case(Report& report);
+void direct_case(Report& report);
 void dispatch_case(Report& report);
 void dot_case(Report& report);
 void heat_case(Report& report);

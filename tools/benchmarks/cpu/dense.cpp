@@ -3,6 +3,7 @@
 #include "cases.hpp"
 #include "operands.hpp"
 #include "weft/dense/multiply.hpp"
+#include "weft/solvers/factorization.hpp"
 
 namespace weft::benchmark {
 namespace {
@@ -31,6 +32,17 @@ class OpenBlas {
     } else {
       call("cblas_dgemm", column_major, operation, plain, m, n, k, 1.0, a, rows, x, k, 0.0, y, m);
     }
+  }
+
+  /// As SciPy does it: LU of a copy, and one solve in place.
+  void solve(int n, const std::vector<double>& a, double* x) const {
+    std::vector<double> factors = a;
+    std::vector<int> pivots(n);
+    const int one = 1;
+    int status = 0;
+    call("dgetrf_", &n, &n, factors.data(), &n, pivots.data(), &status);
+    call("dgetrs_", "N", &n, &one, factors.data(), &n, pivots.data(), x, &n, &status,
+         std::size_t{1});
   }
 
  private:
@@ -89,6 +101,26 @@ void measure_dense(Report& report, const OpenBlas& peer, const DenseShape& shape
   }
 }
 
+void measure_dense_lu(Report& report, const OpenBlas& peer, int n) {
+  const std::string name = "Dense LU, " + std::to_string(n) + "^2";
+  if (!report.wants(name)) return;
+  const auto host_a = random_values(std::int64_t{n} * n, 1);
+  const auto host_b = random_values(n, 2);
+  const Dense<double> a(n, n, to_device(host_a));
+  const auto b = to_device(host_b);
+  auto x = zeros<double>(n);
+  std::vector<double> peer_x;
+  const Method method{.rounds = std::min(Method().rounds, n > 1000 ? 5 : 25),
+                      .rest = std::chrono::milliseconds(150)};
+  const Comparison times = compare([&] { Factorization(a).solve(b, x); },
+                                   [&] {
+                                     peer_x = host_b;
+                                     peer.solve(n, host_a, peer_x.data());
+                                   },
+                                   method);
+  report.add(name, "OpenBLAS", times, 0.9, agree(to_host(x), peer_x, 1e-8));
+}
+
 }  // namespace
 
 // Y = op(A) X, as the CPU plugin does it and by the generic kernels.
@@ -98,6 +130,7 @@ void dense_case(Report& report) {
   for (const DenseShape& shape : dense_shapes) {
     if (report.wants(shape.name)) measure_dense(report, peer, shape);
   }
+  for (const int n : {200, 1000, 4000}) measure_dense_lu(report, peer, n);
 }
 
 }  // namespace weft::benchmark

@@ -43,7 +43,8 @@ int run(std::vector<std::string> chosen) {
                                    {"spgemm", spgemm_case},
                                    {"solve", solve_case},
                                    {"columns", columns_case},
-                                   {"dense", dense_case}};
+                                   {"dense", dense_case},
+                                   {"direct", direct_case}};
   const auto case_of = [&](const std::string& word) {
     return std::ranges::find(cases, word.substr(0, word.find(':')), &Case::name);
   };

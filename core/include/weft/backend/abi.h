@@ -64,6 +64,10 @@ typedef struct weft_host {
   uint32_t ir_version;
   uint32_t reserved;
   void (*log)(int32_t level, const char* message);
+  /* For a vendor's library that wants them; either may be null. The folder for files that only save
+   * time, which is empty where there is none, and the host threads that Weft was given. */
+  const char* (*cache_folder)(void);
+  uint32_t (*thread_count)(void);
 } weft_host;
 
 enum { WEFT_KIND_CPU = 0, WEFT_KIND_GPU = 1, WEFT_KIND_ACCELERATOR = 2 };
@@ -240,9 +244,16 @@ typedef struct weft_gemm {
   const weft_dense* y;
 } weft_gemm;
 
-/* Kinds of factorisation. LU pivots. Cholesky takes the matrix to be Hermitian, and uses only the
- * entries on and below its diagonal. */
-enum { WEFT_LU = 0, WEFT_CHOLESKY = 1 };
+/* Kinds of factorisation. All but Cholesky pivot. Cholesky takes the matrix to be Hermitian, and
+ * uses only the entries on and below its diagonal. The others get all entries, and of a symmetric
+ * or Hermitian matrix they may use either triangle or both. */
+enum {
+  WEFT_LU = 0,
+  WEFT_CHOLESKY = 1,
+  WEFT_LDLH = 2,            /* For a Hermitian matrix, which includes a real symmetric one. */
+  WEFT_LDLT = 3,            /* For a complex symmetric one. */
+  WEFT_CHOLESKY_OR_LDLH = 4 /* As WEFT_LDLH, where the matrix is likely to be positive definite. */
+};
 
 /* Core zeroes this and sets `size`; the plugin writes no further than that. The numbers are
  * estimates for one call of `factor`, and 0 where the plugin has none. */
@@ -252,11 +263,30 @@ typedef struct weft_analysis {
   weft_factors* factors;
   double entries;    /* that the factors store */
   double operations; /* additions and multiplications of the matrix's value type */
+  double bytes;      /* of memory, at the peak */
+  double seconds;    /* from a fixed model of the device, and never from a clock */
 } weft_analysis;
 
 /* How `factor` ended: LU may find no pivot, and Cholesky one that is not positive. Rounding can
  * hide a singular matrix, so only a residual shows that a solution is one. */
 enum { WEFT_FACTORED = 0, WEFT_SINGULAR = 1, WEFT_NOT_DEFINITE = 2 };
+
+/* Shortcuts that make factors cheaper and less exact. Core makes up for them by refinement, and
+ * factors again without them where that does not converge. */
+enum {
+  WEFT_SINGLE_PRECISION = 1,
+  WEFT_STATIC_PIVOTS = 2 /* Small pivots are used as they come, or replaced. */
+};
+
+/* Core zeroes this and sets `size`; the plugin writes no further than that. */
+typedef struct weft_factor_report {
+  uint32_t size;
+  uint32_t outcome;
+  uint32_t shortcuts;           /* that were taken */
+  uint32_t has_inertia;         /* 1 where the next field is known */
+  int64_t negative_eigenvalues; /* of the Hermitian matrix that the factors stand for */
+  double smallest_pivot;        /* with the rows scaled to unit size; 0 where it is not known */
+} weft_factor_report;
 
 /* A plugin's table, valid until the process ends. */
 typedef struct weft_plugin {
@@ -396,6 +426,15 @@ typedef struct weft_plugin {
   /* A dense product, in which a vector is one column. It may decline before it writes anything, and
    * decides alike for equal calls. A fork in another thread waits for it to return. */
   weft_status (*gemm)(weft_context*, weft_stream*, const weft_gemm*);
+
+  /* As `factor`, with leave to take some shortcuts. Core calls it in the place of `factor`. For
+   * this, an analysis and a solve, a fork in another thread waits as it does for `gemm`. */
+  weft_status (*factor_with_shortcuts)(weft_context*, weft_stream*, weft_factors*,
+                                       uint32_t allowed_shortcuts, weft_factor_report* report);
+  /* X = inverse(op(A)) B, in the place of `solve`. The operation is WEFT_PLAIN or, for WEFT_LU
+   * alone, WEFT_CONJUGATE_TRANSPOSE. Where it declines, core factors anew, at last on the host. */
+  weft_status (*solve_columns)(weft_context*, weft_stream*, weft_factors*, uint32_t operation,
+                               const weft_dense* x, const weft_dense* b);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. It touches no driver. Null refuses this host. */

@@ -124,6 +124,13 @@ class Context {
 
   // Optional: dense products.
   virtual bool gemm(weft_stream* /*stream*/, const weft_gemm& /*product*/) { return false; }
+
+  // Optional: more for direct solvers. By default they do what `factor` and `solve` can.
+  virtual std::optional<weft_factor_report> factor_with_shortcuts(weft_stream* stream,
+                                                                  weft_factors* factors,
+                                                                  std::uint32_t allowed_shortcuts);
+  virtual bool solve_columns(weft_stream* stream, weft_factors* factors, std::uint32_t operation,
+                             const weft_dense& x, const weft_dense& b);
 };
 
 /// One plugin. Its constructor touches no driver.

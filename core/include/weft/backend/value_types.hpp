@@ -79,4 +79,9 @@ constexpr std::size_t value_bytes(std::uint16_t number) {
 
 constexpr bool is_value_type(std::uint16_t number) { return value_bytes(number) != 0; }
 
+constexpr weft_address column_address(const weft_dense& matrix, std::int64_t j) {
+  const auto elements = static_cast<std::uint64_t>(j * matrix.leading_dimension);
+  return {matrix.values.buffer, matrix.values.offset + elements * value_bytes(matrix.value_type)};
+}
+
 }  // namespace weft::backend

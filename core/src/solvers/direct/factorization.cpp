@@ -1,262 +1,172 @@
-#include "solvers/direct/factorization.hpp"
+#include "weft/solvers/factorization.hpp"
 
-#include <string>
+#include "solvers/direct/matrix_factors.hpp"
+#include "solvers/operators/matrix_operator.hpp"
+#include "solvers/operators/work_columns.hpp"
+#include "solvers/vector_steps.hpp"
 
-#include "runtime/allocation.hpp"
-#include "runtime/profile.hpp"
-#include "sparse/pattern_tools.hpp"
-
-namespace weft::detail {
+namespace weft {
+namespace detail {
 namespace {
 
-/// Untyped elements on a device.
-struct Bytes {
-  Bytes() = default;
-  template <class T>
-  explicit Bytes(View<T> view) : address(view.weft_address()), bytes(bytes_of<T>(view.size())) {}
+/// What the copies of a Factorization share.
+template <class T>
+class FactorizationState final : public Operator<T> {
+ public:
+  FactorizationState(LinearOperator<T> matrix, const FactorizationOptions& options)
+      : Operator<T>(matrix.weft_state().shape()),
+        matrix_(unshared(std::move(matrix))),
+        request_{.use = FactorUse::alone,
+                 .may_use_single_precision = options.may_use_single_precision} {
+    factor();
+  }
 
-  Address address;
-  std::int64_t bytes = 0;
-};
+  void apply(DenseView<const T> b, DenseView<T> x) override {
+    const auto lock = this->lock();
+    factors().apply(b, x);
+  }
+  [[nodiscard]] bool has_adjoint() override { return true; }
+  void apply_adjoint(DenseView<const T> b, DenseView<T> x) override {
+    const auto lock = this->lock();
+    factors().apply_adjoint(b, x);
+  }
+  [[nodiscard]] bool is_recordable() override { return false; }
 
-/// A square matrix in CSR form or, with a leading dimension, a dense one.
-struct SquareMatrix {
-  std::int64_t n = 0;
-  std::uint16_t value_type = 0;
-  std::int64_t value_bytes = 0;
-  Bytes values;
-  Bytes row_offsets;
-  Bytes columns;
-  std::int64_t leading_dimension = 0;
+  void update(const GivenValues<T>& given) {
+    const auto lock = this->lock();
+    this->ranks().together([&] {
+      take_values(matrix_, given);
+      factor();
+    });
+  }
+
+  // Dense factors have no analysis to keep.
+  void update(const Dense<T>& given) {
+    const auto lock = this->lock();
+    if (as_dense(matrix_) == nullptr || given.rows() != this->rows || given.cols() != this->cols ||
+        given.device() != this->device) {
+      refuse_solver(
+          "update: the matrix has another format, size or device: make a new Factorization");
+    }
+    matrix_ = given;
+    factors_.reset();
+    factor();
+  }
+
+  /// The caller holds the lock.
+  MatrixFactors<T>& factors() {
+    if (!is_factored_) refuse_solver("there are no factors, since the last update failed");
+    return *factors_;
+  }
+
+ private:
+  void factor() {
+    is_factored_ = false;
+    renew_factors(factors_, matrix_, request_);
+    if (factors_->state().is_singular) {
+      refuse_solver(
+          "the matrix is singular to working precision, or holds a value that is not finite: a "
+          "Solver also takes singular systems that have a solution");
+    }
+    is_factored_ = true;
+  }
+
+  LinearOperator<T> matrix_;
+  FactorRequest request_;
+  std::unique_ptr<MatrixFactors<T>> factors_;
+  bool is_factored_ = false;
 };
 
 template <class T>
-SquareMatrix square_matrix(std::int64_t n, View<const T> values) {
-  return {n, abi_value_type<T>, sizeof(T), Bytes(values)};
+FactorizationState<T>& shared_factors(const Factorization<T>& factorization) {
+  return dynamic_cast<FactorizationState<T>&>(factorization.weft_state());
 }
 
-StreamState& stream_for(const SquareMatrix& matrix) {
-  return use_together({}, {matrix.values.address.allocation, matrix.row_offsets.address.allocation,
-                           matrix.columns.address.allocation});
+template <class T>
+FactorState present_state(const Factorization<T>& factorization) {
+  const auto lock = factorization.weft_state().lock();
+  return shared_factors(factorization).factors().state();
 }
-
-weft_analysis ask_plugin(StreamState& stream, const SquareMatrix& matrix, FactorKind kind) {
-  const Profiled profiled(stream, "plugin analysis");
-  const std::uint32_t abi_kind = kind == FactorKind::lu ? WEFT_LU : WEFT_CHOLESKY;
-  if (matrix.leading_dimension != 0) {
-    return stream.context.analyze_dense(stream.handle,
-                                        {.size = sizeof(weft_dense),
-                                         .value_type = matrix.value_type,
-                                         .rows = matrix.n,
-                                         .cols = matrix.n,
-                                         .leading_dimension = matrix.leading_dimension,
-                                         .values = to_abi(matrix.values.address)},
-                                        abi_kind);
-  }
-  return stream.context.analyze_csr(
-      stream.handle,
-      {.size = sizeof(weft_csr),
-       .value_type = matrix.value_type,
-       .index_bytes = static_cast<std::uint16_t>(matrix.row_offsets.bytes / (matrix.n + 1)),
-       .rows = matrix.n,
-       .cols = matrix.n,
-       .entries = matrix.values.bytes / matrix.value_bytes,
-       .row_offsets = to_abi(matrix.row_offsets.address),
-       .columns = to_abi(matrix.columns.address),
-       .values = to_abi(matrix.values.address)},
-      abi_kind);
-}
-
-/// Stands in on the host for a range on another device.
-class Mirror {
- public:
-  Mirror(Device host, std::int64_t bytes) : memory_(allocate(host, bytes, 1)) {}
-
-  [[nodiscard]] Address weft_address() const { return {memory_.get()}; }
-
-  void fetch(Address from) { read_bytes({}, memory_->host, from, memory_->bytes); }
-  void send(Address to) const { write_bytes({}, to, memory_->host, memory_->bytes); }
-
- private:
-  std::shared_ptr<Allocation> memory_;
-};
 
 }  // namespace
+}  // namespace detail
 
-/// Factorization without its types.
-class Factors {
- public:
-  Factors(const SquareMatrix& matrix, FactorKind kind)
-      : matrix_(matrix), kind_(kind), stream_(&stream_for(matrix)) {
-    if (matrix.values.bytes == 0) return;
-    analysis_ = ask_plugin(*stream_, matrix, kind);
-    if (analysis_.factors == nullptr) move_to_host();
-  }
-  Factors(const Factors&) = delete;
-  Factors& operator=(const Factors&) = delete;
-  ~Factors() { destroy_factors(); }
+template <class T>
+Factorization<T>::Factorization(LinearOperator<T> matrix, const FactorizationOptions& options)
+    : LinearOperator<T>(detail::made_together(detail::ranks_of(matrix), [&] {
+        return std::make_shared<detail::FactorizationState<T>>(std::move(matrix), options);
+      })) {}
 
-  [[nodiscard]] FactorCost cost() const { return {analysis_.entries, analysis_.operations}; }
-  [[nodiscard]] bool on_host() const { return host_ != nullptr; }
+template <class T>
+FactorizationCost Factorization<T>::estimate(const LinearOperator<T>& matrix) {
+  return detail::made_together(detail::ranks_of(matrix),
+                               [&] { return detail::cost_of_factors(matrix); });
+}
 
-  FactorStatus factor() {
-    factored_ = matrix_.n == 0;
-    if (analysis_.factors == nullptr) return factored_ ? FactorStatus::ok : FactorStatus::singular;
-    std::optional<std::uint32_t> outcome = plugin_factor();
-    if (!outcome && host_ == nullptr) {
-      move_to_host();
-      outcome = plugin_factor();
+template <class T>
+void Factorization<T>::update(const Csr<T, std::int32_t>& matrix) {
+  detail::shared_factors(*this).update(matrix);
+}
+
+template <class T>
+void Factorization<T>::update(const Csr<T, std::int64_t>& matrix) {
+  detail::shared_factors(*this).update(matrix);
+}
+
+template <class T>
+void Factorization<T>::update(const PartitionedMatrix<T>& matrix) {
+  detail::shared_factors(*this).update(matrix);
+}
+
+template <class T>
+void Factorization<T>::update(const Dense<T>& matrix) {
+  detail::shared_factors(*this).update(matrix);
+}
+
+template <class T>
+void Factorization<T>::solve(DenseView<const T> b, DenseView<T> x, Operation operation) const {
+  detail::guarded(detail::ranks_of(*this), [&] {
+    const std::int64_t n = this->rows();
+    if (b.rows() != n || x.rows() != n || b.cols() != x.cols()) {
+      detail::refuse_solver("solve: a " + detail::shape_text(n, n) + " matrix does not fit b of " +
+                            detail::shape_text(b.rows(), b.cols()) + " and x of " +
+                            detail::shape_text(x.rows(), x.cols()));
     }
-    factored_ = require_offered(outcome, stream_->device, "factor this matrix") == WEFT_FACTORED;
-    if (factored_) return FactorStatus::ok;
-    return outcome == WEFT_NOT_DEFINITE ? FactorStatus::not_definite : FactorStatus::singular;
-  }
-
-  void solve(Bytes b, Bytes x) {
-    require_operands(b, x);
-    if (matrix_.n == 0) return;
-    use_together({},
-                 {matrix_.values.address.allocation, b.address.allocation, x.address.allocation});
-    if (host_ == nullptr) return plugin_solve(b.address, x.address);
-    host_->b.fetch(b.address);
-    plugin_solve(host_->b.weft_address(), host_->x.weft_address());
-    host_->x.send(x.address);
-  }
-
- private:
-  struct HostCopy {
-    Mirror values, row_offsets, columns, b, x;
-  };
-
-  void destroy_factors() noexcept {
-    if (analysis_.factors == nullptr) return;
-    stream_->context.destroy_factors(stream_->handle, analysis_.factors);
-  }
-
-  // Changes nothing where it throws.
-  void move_to_host() {
-    const Device host = device("cpu");
-    SquareMatrix copy = matrix_;
-    const auto mirrored = [&](Bytes& range) {
-      Mirror mirror(host, range.bytes);
-      mirror.fetch(std::exchange(range.address, mirror.weft_address()));
-      return mirror;
-    };
-    const std::int64_t vector_bytes = matrix_.n * matrix_.value_bytes;
-    auto arrays = std::make_unique<HostCopy>(
-        HostCopy{mirrored(copy.values), mirrored(copy.row_offsets), mirrored(copy.columns),
-                 Mirror(host, vector_bytes), Mirror(host, vector_bytes)});
-    StreamState& stream = stream_for(copy);
-    const weft_analysis analysis = ask_plugin(stream, copy, kind_);
-    if (analysis.factors == nullptr) not_offered(stream.device, "factor this matrix");
-    destroy_factors();
-    host_ = std::move(arrays);
-    stream_ = &stream;
-    analysis_ = analysis;
-  }
-
-  std::optional<std::uint32_t> plugin_factor() {
-    if (host_ != nullptr) host_->values.fetch(matrix_.values.address);
-    const Profiled profiled(*stream_, "plugin factorisation");
-    return stream_->context.factor(stream_->handle, analysis_.factors);
-  }
-
-  void plugin_solve(Address b, Address x) {
-    const Profiled profiled(*stream_, "plugin direct solve");
-    x.allocation->mark_written();
-    stream_->context.solve(stream_->handle, analysis_.factors, to_abi(x), to_abi(b));
-  }
-
-  void require_operands(Bytes b, Bytes x) const {
-    const auto refuse = [](const std::string& fault) {
-      throw Error(ErrorCode::invalid_argument, "direct solve: " + fault);
-    };
-    if (!factored_) refuse("there are no factors (factor the matrix first, and check the outcome)");
-    const std::int64_t b_size = b.bytes / matrix_.value_bytes;
-    const std::int64_t x_size = x.bytes / matrix_.value_bytes;
-    if (b_size != matrix_.n || x_size != matrix_.n) {
-      refuse("a " + shape_text(matrix_.n, matrix_.n) + " matrix does not fit b of " +
-             std::to_string(b_size) + " and x of " + std::to_string(x_size) + " elements");
-    }
-    if (overlap(b.address, b.bytes, x.address, x.bytes)) {
-      refuse("x overlaps b (give it an array of its own)");
-    }
-  }
-
-  const SquareMatrix matrix_;
-  const FactorKind kind_;
-  StreamState* stream_;  ///< The default one of the device that factors.
-  std::unique_ptr<HostCopy> host_;
-  weft_analysis analysis_{};  ///< Has no factors for a matrix without entries.
-  bool factored_ = false;
-};
-
-template <class T>
-template <class Index>
-Factorization<T>::Factorization(const Csr<T, Index>& matrix, FactorKind kind) {
-  if (matrix.rows() != matrix.cols()) {
-    throw Error(ErrorCode::invalid_argument, "direct solve: the matrix is " +
-                                                 shape_text(matrix.rows(), matrix.cols()) +
-                                                 ", but must be square");
-  }
-  SquareMatrix square = square_matrix<T>(matrix.rows(), matrix.values());
-  square.row_offsets = Bytes(matrix.row_offsets());
-  square.columns = Bytes(matrix.columns());
-  factors_ = std::make_unique<Factors>(square, kind);
+    if (detail::views_overlap(b.values(), x.values()))
+      detail::refuse_solver("solve: x overlaps b: give it an array of its own");
+  });
+  if (operation == Operation::plain) return this->apply(b, x);
+  if (operation == Operation::conjugate_transpose || !detail::is_complex<T>)
+    return this->adjoint().apply(b, x);
+  // Aᵀ x = b is Aᴴ conj(x) = conj(b).
+  detail::WorkColumns<T> work(b.device(), b.rows());
+  const DenseView<T> conjugate_b = work.first(b.cols());
+  detail::VectorSteps<T>::conjugate(b, conjugate_b);
+  this->adjoint().apply(conjugate_b, x);
+  detail::VectorSteps<T>::conjugate(x, x);
 }
 
 template <class T>
-Factorization<T>::Factorization(View<const T> values, std::int64_t n,
-                                std::int64_t leading_dimension) {
-  // The last column needs only its n elements.
-  const std::int64_t size = values.size();
-  if (n < 0 || leading_dimension < n || size < n ||
-      (n > 1 && (size - n) / (n - 1) < leading_dimension)) {
-    throw Error(ErrorCode::invalid_argument, "direct solve: " + std::to_string(size) +
-                                                 " values do not hold a " + shape_text(n, n) +
-                                                 " matrix with leading dimension " +
-                                                 std::to_string(leading_dimension));
-  }
-  const std::int64_t used = n == 0 ? 0 : leading_dimension * (n - 1) + n;
-  SquareMatrix square = square_matrix<T>(n, values.slice(0, used));
-  square.leading_dimension = leading_dimension;
-  factors_ = std::make_unique<Factors>(square, FactorKind::lu);
+Inertia Factorization<T>::inertia() const {
+  const auto lock = this->weft_state().lock();
+  const std::int64_t negative = detail::made_together(detail::ranks_of(*this), [&] {
+    return detail::shared_factors(*this).factors().count_negative_eigenvalues();
+  });
+  return {this->weft_state().blocks.total() - negative, negative};
 }
 
 template <class T>
-Factorization<T>::Factorization(Factorization&& other) noexcept = default;
-template <class T>
-Factorization<T>& Factorization<T>::operator=(Factorization&& other) noexcept = default;
-template <class T>
-Factorization<T>::~Factorization() = default;
-
-template <class T>
-FactorCost Factorization<T>::cost() const {
-  return factors_->cost();
+bool Factorization<T>::is_single_precision() const {
+  return detail::present_state(*this).is_single_precision;
 }
 
 template <class T>
-FactorStatus Factorization<T>::factor() {
-  return factors_->factor();
-}
-
-template <class T>
-void Factorization<T>::solve(View<const T> b, View<T> x) {
-  factors_->solve(Bytes(b), Bytes(x));
-}
-
-template <class T>
-bool Factorization<T>::on_host() const {
-  return factors_->on_host();
+bool Factorization<T>::is_on_host() const {
+  return detail::present_state(*this).is_on_host;
 }
 
 #define INSTANTIATE(T) template class Factorization<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 
-#define INSTANTIATE(T, Index) \
-  template WEFT_API Factorization<T>::Factorization(const Csr<T, Index>&, FactorKind);
-WEFT_EACH_MATRIX(INSTANTIATE)
-#undef INSTANTIATE
-
-}  // namespace weft::detail
+}  // namespace weft

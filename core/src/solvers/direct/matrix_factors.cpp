@@ -1,75 +1,52 @@
 #include "solvers/direct/matrix_factors.hpp"
 
-#include <fmt/format.h>
-
 #include "parallel/sequence.hpp"
 #include "partitioned/entries.hpp"
 #include "solvers/direct/augmented_system.hpp"
-#include "solvers/direct/factorization.hpp"
-#include "solvers/operators/matrix_operator.hpp"
+#include "solvers/direct/local_factors.hpp"
+#include "solvers/matrix_traits.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// Of a matrix on one device.
+/// Of a singular matrix on one device.
 template <class T>
-class LocalFactors final : public MatrixFactors<T> {
+class RegularizedFactors final : public MatrixFactors<T> {
  public:
-  LocalFactors(const LinearOperator<T>& matrix, Factoring how, double most_operations)
-      : MatrixFactors<T>(matrix.weft_state().shape()),
-        augmented_(how == Factoring::regularized ? std::make_unique<AugmentedSystem<T>>(matrix)
-                                                 : nullptr),
-        matrix_(augmented_ ? augmented_->matrix() : matrix),
-        most_operations_(most_operations),
-        is_cholesky_(how == Factoring::cholesky_first),
-        factors_(analysed()) {
-    refresh();
+  RegularizedFactors(const LinearOperator<T>& matrix, const FactorRequest& request)
+      : MatrixFactors<T>(matrix.weft_state().shape(), request.how),
+        augmented_(matrix),
+        factors_(augmented_.matrix(), request) {
+    factors_.refresh();
   }
 
   void apply(DenseView<const T> b, DenseView<T> x) override {
     Sequence::call(this->device, [=, this] {
-      for (std::int64_t j = 0; j < b.cols(); ++j) solve(b.column(j), x.column(j));
+      for (std::int64_t j = 0; j < b.cols(); ++j) {
+        augmented_.solve(b.column(j), x.column(j), [&](View<const T> from, View<T> to) {
+          factors_.apply(DenseView(from), DenseView(to));
+        });
+      }
     });
   }
 
-  void refresh() override {
-    status_ = factors_.factor();
-    if (status_ != FactorStatus::not_definite) return;
-    is_cholesky_ = false;
-    factors_ = analysed();
-    status_ = factors_.factor();
-  }
-
-  void solve(View<const T> b, View<T> x) {
-    if (!augmented_) return factors_.solve(b, x);
-    augmented_->solve(b, x, [&](View<const T> from, View<T> to) { factors_.solve(from, to); });
-  }
-
-  [[nodiscard]] bool is_singular() const override { return status_ != FactorStatus::ok; }
-  [[nodiscard]] bool on_host() const override { return factors_.on_host(); }
+  [[nodiscard]] FactorState state() const override { return factors_.state(); }
+  std::int64_t count_negative_eigenvalues() override { refuse_solver("the matrix is singular"); }
 
  private:
-  [[nodiscard]] Factorization<T> analysed() const {
-    const auto* dense = as_dense(matrix_);
-    Factorization<T> factors =
-        dense != nullptr
-            ? Factorization<T>(dense->matrix.values(), dense->rows,
-                               dense->matrix.leading_dimension())
-            : as_sparse(matrix_)->visit([&](const auto& a) {
-                return Factorization<T>(a, is_cholesky_ ? FactorKind::cholesky : FactorKind::lu);
-              });
-    if (factors.cost().operations <= most_operations_) return factors;
-    throw Error(ErrorCode::unsupported,
-                fmt::format("its factors would have about {:.0f} entries", factors.cost().entries));
-  }
-
-  std::unique_ptr<AugmentedSystem<T>> augmented_;
-  LinearOperator<T> matrix_;
-  double most_operations_;
-  bool is_cholesky_;
-  Factorization<T> factors_;
-  FactorStatus status_ = FactorStatus::ok;
+  AugmentedSystem<T> augmented_;
+  LocalFactors<T> factors_;
 };
+
+template <class T>
+std::unique_ptr<MatrixFactors<T>> factors_on_one_device(const LinearOperator<T>& matrix,
+                                                        const FactorRequest& request) {
+  if (request.how == Factoring::regularized)
+    return std::make_unique<RegularizedFactors<T>>(matrix, request);
+  auto factors = std::make_unique<LocalFactors<T>>(matrix, request);
+  factors->refresh();
+  return factors;
+}
 
 /// Collective: all rows on rank 0, and none on the others.
 template <class T>
@@ -93,69 +70,119 @@ Csr<T> on_rank_0(SplitView<T> matrix) {
 template <class T>
 class GatheredFactors final : public MatrixFactors<T> {
  public:
-  GatheredFactors(SparseOperator<T>& matrix, Factoring how, double most_operations)
-      : MatrixFactors<T>(matrix.shape()),
+  GatheredFactors(SparseOperator<T>& matrix, const FactorRequest& request)
+      : MatrixFactors<T>(matrix.shape(), request.how),
         matrix_(matrix),
         whole_(on_rank_0(matrix.split_view())),
-        factors_(whole_, how, most_operations),
-        b_(uninitialized<T>(whole_.device(), whole_.rows())),
-        x_(uninitialized<T>(whole_.device(), whole_.rows())) {
-    share_outcome();
+        factors_(factors_on_one_device(whole_, request)),
+        b_(whole_.device(), whole_.rows()),
+        x_(whole_.device(), whole_.rows()) {
+    share_state();
   }
 
-  void apply(DenseView<const T> b, DenseView<T> x) override {
-    for (std::int64_t j = 0; j < b.cols(); ++j) {
-      Parcels<T> own = for_rank_0(to_host(b.column(j)));
-      const Legs own_legs = own.legs;
-      Parcels<T> all = deliver(this->ranks(), std::move(own));
-      copy(all.items, b_);
-      factors_.solve(b_, x_);
-      copy(x_, all.items);
-      copy(deliver(this->ranks(), std::move(all), own_legs), x.column(j));
-    }
+  void apply(DenseView<const T> b, DenseView<T> x) override { solve(&Operator<T>::apply, b, x); }
+  void apply_adjoint(DenseView<const T> b, DenseView<T> x) override {
+    solve(&Operator<T>::apply_adjoint, b, x);
   }
 
   void refresh() override {
     take_values(whole_, on_rank_0(matrix_.split_view()));
-    factors_.refresh();
-    share_outcome();
+    factors_->refresh();
+    share_state();
   }
 
-  [[nodiscard]] bool is_singular() const override { return outcome_[0] != 0; }
-  [[nodiscard]] bool on_host() const override { return outcome_[1] != 0; }
+  [[nodiscard]] FactorState state() const override { return state_; }
+  std::int64_t count_negative_eigenvalues() override {
+    return total_of(this->ranks(), whole_.rows() > 0 ? factors_->count_negative_eigenvalues() : 0);
+  }
 
  private:
-  void share_outcome() {
-    const bool counts = whole_.rows() > 0;
-    outcome_ = {1.0 * (counts && factors_.is_singular()), 1.0 * (counts && factors_.on_host())};
-    this->ranks().sum(outcome_);
+  void solve(decltype(&Operator<T>::apply) operation, DenseView<const T> b, DenseView<T> x) {
+    const DenseView<T> whole_b = b_.first(b.cols());
+    const DenseView<T> whole_x = x_.first(b.cols());
+    Legs own_legs;
+    Legs all_legs;
+    for (std::int64_t j = 0; j < b.cols(); ++j) {
+      Parcels<T> own = for_rank_0(to_host(b.column(j)));
+      own_legs = own.legs;
+      const Parcels<T> all = deliver(this->ranks(), std::move(own));
+      all_legs = all.legs;
+      copy(all.items, whole_b.column(j));
+    }
+    if (whole_.rows() > 0) (*factors_.*operation)(whole_b, whole_x);
+    for (std::int64_t j = 0; j < b.cols(); ++j) {
+      copy(deliver(this->ranks(), Parcels<T>{to_host(whole_x.column(j)), all_legs}, own_legs),
+           x.column(j));
+    }
+    if (state_.is_single_precision) share_state();
+  }
+
+  void share_state() {
+    const FactorState own = whole_.rows() > 0 ? factors_->state() : FactorState();
+    std::array flags{1.0 * own.is_singular, 1.0 * own.is_on_host, 1.0 * own.is_single_precision};
+    this->ranks().sum(flags);
+    state_ = {flags[0] != 0, flags[1] != 0, flags[2] != 0};
   }
 
   SparseOperator<T>& matrix_;
   LinearOperator<T> whole_;
-  LocalFactors<T> factors_;
-  Array<T> b_;
-  Array<T> x_;
-  std::array<double, 2> outcome_{};
+  std::unique_ptr<MatrixFactors<T>> factors_;
+  WorkColumns<T> b_;
+  WorkColumns<T> x_;
+  FactorState state_;
 };
+
+template <class T>
+void require_square_matrix(const LinearOperator<T>& matrix) {
+  if (!has_entries(matrix)) {
+    refuse_solver("the method direct needs a matrix, but this operator has none: use gmres or cg");
+  }
+  if (matrix.rows() != matrix.cols()) {
+    refuse_solver("the matrix is " + shape_text(matrix.rows(), matrix.cols()) +
+                  ", but must be square to be factored");
+  }
+}
 
 }  // namespace
 
 template <class T>
-std::unique_ptr<MatrixFactors<T>> factors_of(const LinearOperator<T>& matrix, Factoring how,
-                                             double most_operations) {
-  if (!has_entries(matrix)) {
-    refuse_solver("the method direct needs a matrix, but this operator has none: use gmres or cg");
-  }
-  if (matrix.weft_state().blocks.is_split()) {
-    return std::make_unique<GatheredFactors<T>>(*as_sparse(matrix), how, most_operations);
-  }
-  return std::make_unique<LocalFactors<T>>(matrix, how, most_operations);
+std::unique_ptr<MatrixFactors<T>> factors_of(const LinearOperator<T>& matrix,
+                                             const FactorRequest& request) {
+  require_square_matrix(matrix);
+  if (!matrix.weft_state().blocks.is_split()) return factors_on_one_device(matrix, request);
+  return std::make_unique<GatheredFactors<T>>(*as_sparse(matrix), request);
 }
 
-#define INSTANTIATE(T)                                                                       \
-  template std::unique_ptr<MatrixFactors<T>> factors_of(const LinearOperator<T>&, Factoring, \
-                                                        double);
+template <class T>
+void renew_factors(std::unique_ptr<MatrixFactors<T>>& factors, const LinearOperator<T>& matrix,
+                   FactorRequest request) {
+  require_square_matrix(matrix);
+  request.how = traits_of(matrix).factoring();
+  // A failure may have left some ranks without.
+  if (ranks_of(matrix).minimum(factors && factors->factoring == request.how) != 0)
+    return factors->refresh();
+  factors.reset();
+  factors = factors_of(matrix, request);
+}
+
+template <class T>
+FactorizationCost cost_of_factors(const LinearOperator<T>& matrix) {
+  require_square_matrix(matrix);
+  const FactorRequest request{traits_of(matrix).factoring()};
+  if (!matrix.weft_state().blocks.is_split()) return LocalFactors<T>(matrix, request).cost();
+  const FactorizationCost own =
+      LocalFactors<T>(on_rank_0(as_sparse(matrix)->split_view()), request).cost();
+  std::array all{own.entries, own.operations, own.bytes, own.seconds};
+  ranks_of(matrix).sum(all);
+  return {all[0], all[1], all[2], all[3]};
+}
+
+#define INSTANTIATE(T)                                                                      \
+  template std::unique_ptr<MatrixFactors<T>> factors_of(const LinearOperator<T>&,           \
+                                                        const FactorRequest&);              \
+  template void renew_factors(std::unique_ptr<MatrixFactors<T>>&, const LinearOperator<T>&, \
+                              FactorRequest);                                               \
+  template FactorizationCost cost_of_factors(const LinearOperator<T>&);
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

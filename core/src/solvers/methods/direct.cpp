@@ -16,14 +16,13 @@ template <class T>
 class Direct final : public Method<T> {
  public:
   Direct(Cycle<T>& cycle, const MethodRequest& request)
-      : Method<T>(cycle, request.options),
-        factors_(factors_of(cycle.matrix(), request.factoring, request.most_operations)) {}
+      : Method<T>(cycle, request.options), factors_(factors_of(cycle.matrix(), request.factors)) {}
 
   void refresh() override { factors_->refresh(); }
 
   [[nodiscard]] std::int64_t restart_length() const override { return 1; }
-  [[nodiscard]] bool is_singular() const override { return factors_->is_singular(); }
-  [[nodiscard]] bool on_host() const override { return factors_->on_host(); }
+  [[nodiscard]] bool is_singular() const override { return factors_->state().is_singular; }
+  [[nodiscard]] bool on_host() const override { return factors_->state().is_on_host; }
 
  private:
   void start() override {}

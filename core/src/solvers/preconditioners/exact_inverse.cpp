@@ -2,7 +2,7 @@
 // precision.
 
 #include "solvers/direct/matrix_factors.hpp"
-#include "solvers/matrix_traits.hpp"
+
 #include "solvers/tables.hpp"
 
 namespace weft::detail {
@@ -16,18 +16,14 @@ class ExactInverse final : public Operator<T> {
     refresh();
   }
 
-  void apply(DenseView<const T> r, DenseView<T> z) override { factors_->apply(r, z); }
+  void apply(DenseView<const T> r, DenseView<T> z) override {
+    if (!factors_) refresh();
+    factors_->apply(r, z);
+  }
 
-  // The new values may be of another kind.
   void refresh() override {
-    const Factoring how = traits_of(matrix_).factoring();
-    if (factors_ && how == how_) {
-      factors_->refresh();
-    } else {
-      factors_ = factors_of(matrix_, how, HUGE_VAL);
-      how_ = how;
-    }
-    if (factors_->is_singular()) {
+    renew_factors(factors_, matrix_, {.use = FactorUse::preconditioner});
+    if (factors_->state().is_singular) {
       refuse_solver(
           "the matrix is singular: use another preconditioner or local_solver than direct");
     }
@@ -38,7 +34,6 @@ class ExactInverse final : public Operator<T> {
  private:
   LinearOperator<T> matrix_;
   std::unique_ptr<MatrixFactors<T>> factors_;
-  Factoring how_ = Factoring::lu;
 };
 
 }  // namespace

@@ -10,6 +10,11 @@ namespace weft::sdk {
 /// Writes to core's log, which WEFT_LOG shows. The level is one of WEFT_LOG_*.
 void log(int level, const std::string& message);
 
+/// For a vendor's library: the folder for files that only save time, which may be empty, and the
+/// threads of the host that it may use.
+std::string cache_folder();
+std::uint32_t thread_count();
+
 namespace detail {
 const weft_plugin* make_table(const weft_host* host, std::unique_ptr<backend::Backend> (*make)());
 }

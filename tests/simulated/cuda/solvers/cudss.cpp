@@ -1,9 +1,12 @@
 // A stand-in for cuDSS, for small matrices. Like the real library it keeps an error in INFO until
-// that is reset, and counts a pivot of 0 in a general matrix as perturbed rather than as an error.
+// that is reset, replaces a small pivot and counts it, and refuses the settings that do not go
+// together. It also refuses the defaults that Weft must not leave: results that need not repeat,
+// and refinement.
 
 #include <cudss.h>
 
 #include <cstring>
+#include <map>
 #include <optional>
 
 #include "elimination.hpp"
@@ -16,19 +19,36 @@ namespace {
 
 constexpr std::int64_t most_rows = 500;
 
+/// Starts with the defaults of version 1.0.
 struct Config {
-  std::optional<int> refinement_steps;
+  std::map<cudssConfigParam_t, int> settings{{CUDSS_CONFIG_IR_N_STEPS, -1},
+                                             {CUDSS_CONFIG_DETERMINISTIC_MODE, 0},
+                                             {CUDSS_CONFIG_MATCHING_ALG, CUDSS_MATCHING_ALG_AUTO},
+                                             {CUDSS_CONFIG_PIVOT_TYPE, CUDSS_PIVOT_AUTO},
+                                             {CUDSS_CONFIG_USE_SUPERPANELS, 1},
+                                             {CUDSS_CONFIG_SOLVE_MODE, CUDSS_SOLVE_MODE_NORMAL},
+                                             {CUDSS_CONFIG_HOST_NTHREADS, -1}};
 };
 
 struct Described {
   Numbers values;
   std::optional<CsrArrays> pattern;  ///< None for a vector.
-  bool definite = false;
+  cudssMatrixType_t type = CUDSS_MTYPE_GENERAL;
+
+  [[nodiscard]] bool is_definite() const {
+    return type == CUDSS_MTYPE_SPD || type == CUDSS_MTYPE_HPD;
+  }
+  [[nodiscard]] bool is_indefinite() const {
+    return type == CUDSS_MTYPE_SYMMETRIC || type == CUDSS_MTYPE_HERMITIAN;
+  }
+  [[nodiscard]] bool is_complex() const {
+    return values.type() == CUDA_C_32F || values.type() == CUDA_C_64F;
+  }
 };
 
 struct Results {
   int info = 0;
-  std::int64_t perturbed = 0;
+  std::int64_t negative = 0;
   Elimination factors;
 };
 
@@ -80,14 +100,38 @@ void factor_densely(Access& access, const CsrArrays& pattern, const Described& m
   for (std::int64_t row = 0, k = 0; row < pattern.rows; ++row) {
     for (; k < pattern.index(pattern.row_offsets, row + 1); ++k) {
       const std::int64_t column = pattern.index(pattern.columns, k);
-      if (matrix.definite && column > row) continue;
-      if (matrix.definite) dense.at(column, row) = std::conj(values.at(k));
+      if (matrix.type != CUDSS_MTYPE_GENERAL) {
+        if (column > row) continue;
+        dense.at(column, row) =
+            matrix.type == CUDSS_MTYPE_SYMMETRIC ? values.at(k) : std::conj(values.at(k));
+      }
       dense.at(row, column) = values.at(k);
     }
   }
-  const int bad_pivot = dense.factor(matrix.definite);
-  results.perturbed = !matrix.definite && bad_pivot != 0 ? 1 : 0;
-  if (matrix.definite && results.info == 0) results.info = bad_pivot;
+  if (matrix.is_indefinite()) results.negative = dense.negative_eigenvalues();
+  const bool is_single = matrix.values.type() == CUDA_R_32F || matrix.values.type() == CUDA_C_32F;
+  const double least_pivot = is_single ? 1e-5 : 1e-13;
+  const int bad_pivot = dense.factor(matrix.is_definite(), matrix.is_definite() ? 0 : least_pivot);
+  if (matrix.is_definite() && results.info == 0) results.info = bad_pivot;
+}
+
+void require_fitting(const Config& config, const Described& matrix) {
+  const auto& settings = config.settings;
+  require(settings.at(CUDSS_CONFIG_IR_N_STEPS) == 0 &&
+              settings.at(CUDSS_CONFIG_DETERMINISTIC_MODE) == 1,
+          status::not_supported, "only deterministic solves without refinement are simulated");
+  const int pivots = settings.at(CUDSS_CONFIG_PIVOT_TYPE);
+  require(pivots != CUDSS_PIVOT_BUNCH_KAUFMAN || matrix.is_indefinite(), status::not_supported,
+          "Bunch-Kaufman pivots for another type of matrix");
+  require(!matrix.is_indefinite() || settings.at(CUDSS_CONFIG_USE_SUPERPANELS) == 0,
+          status::not_supported, "Bunch-Kaufman pivots with deterministic mode and superpanels");
+  const int mode = settings.at(CUDSS_CONFIG_SOLVE_MODE);
+  require(mode != CUDSS_SOLVE_MODE_CONJUGATE_TRANSPOSE || matrix.is_complex(),
+          status::not_supported, "a conjugate transpose of real values");
+  require(mode == CUDSS_SOLVE_MODE_NORMAL ||
+              (matrix.type == CUDSS_MTYPE_GENERAL &&
+               (mode != CUDSS_SOLVE_MODE_TRANSPOSE || !matrix.is_complex())),
+          status::not_supported, "only the adjoint of a general matrix is simulated");
 }
 
 }  // namespace
@@ -112,6 +156,14 @@ cudssStatus_t cudssSetStream(cudssHandle_t handle, cudaStream_t stream) {
   return enter_direct([&] { object_of(direct().sessions, handle).stream = stream; });
 }
 
+cudssStatus_t cudssSetJitCacheDir(cudssHandle_t handle, const char* /*cacheDir*/) {
+  return enter_direct([&] { object_of(direct().sessions, handle); });
+}
+
+cudssStatus_t cudssSetThreadingLayer(cudssHandle_t /*handle*/, const char* /*thrLibFileName*/) {
+  return CUDSS_STATUS_NOT_SUPPORTED;
+}
+
 cudssStatus_t cudssConfigCreate(cudssConfig_t* config) {
   return enter_direct([&] { output(config) = direct().configs.add({}); });
 }
@@ -119,9 +171,10 @@ cudssStatus_t cudssConfigCreate(cudssConfig_t* config) {
 cudssStatus_t cudssConfigSet(cudssConfig_t config, cudssConfigParam_t param, const void* value,
                              size_t sizeInBytes) {
   return enter_direct([&] {
-    require(param == CUDSS_CONFIG_IR_N_STEPS, status::not_supported, "a setting not simulated");
+    auto& settings = object_of(direct().configs, config).settings;
+    require(settings.contains(param), status::not_supported, "a setting not simulated");
     require_valid(value != nullptr && sizeInBytes == sizeof(int), "a value of the wrong size");
-    object_of(direct().configs, config).refinement_steps = *static_cast<const int*>(value);
+    settings[param] = *static_cast<const int*>(value);
   });
 }
 
@@ -151,19 +204,26 @@ cudssStatus_t cudssDataGet(cudssHandle_t handle, cudssData_t data, cudssDataPara
     const Results& results = results_of(handle, data);
     const Data& state = data_of(handle, data);
     const CsrArrays pattern = state.analysed.value_or(CsrArrays{});
-    const auto give = [&](std::int64_t number, std::size_t bytes) {
-      require_valid(value != nullptr && sizeInBytes == bytes, "a result of the wrong size");
-      const auto narrow = static_cast<std::int32_t>(number);
-      std::memcpy(value, bytes == 4 ? static_cast<const void*>(&narrow) : &number, bytes);
-      output(sizeWritten) = bytes;
+    const auto give = [&](const std::vector<std::int64_t>& numbers, std::size_t bytes) {
+      require_valid(value != nullptr && sizeInBytes == numbers.size() * bytes,
+                    "a result of the wrong size");
+      auto* next = static_cast<char*>(value);
+      for (const std::int64_t number : numbers) {
+        const auto narrow = static_cast<std::int32_t>(number);
+        std::memcpy(next, bytes == 4 ? static_cast<const void*>(&narrow) : &number, bytes);
+        next += bytes;
+      }
+      output(sizeWritten) = sizeInBytes;
     };
     const std::int64_t n = pattern.rows;
-    if (param == CUDSS_DATA_INFO) return give(results.info, sizeof(int));
-    if (param == CUDSS_DATA_LU_NNZ) return give(n * n, 8);
-    if (param == CUDSS_DATA_FLOPS) return give(2 * n * n * n / 3, 8);
-    require(param == CUDSS_DATA_NPIVOTS, status::not_supported, "a result that is not simulated");
+    if (param == CUDSS_DATA_INFO) return give({results.info}, sizeof(int));
+    if (param == CUDSS_DATA_LU_NNZ) return give({n * n}, 8);
+    if (param == CUDSS_DATA_FLOPS) return give({2 * n * n * n / 3}, 8);
     require_valid(state.factored, "there has been no factorisation");
-    give(results.perturbed, pattern.index_bytes);
+    if (param == CUDSS_DATA_INERTIA)
+      return give({n - results.negative, results.negative}, pattern.index_bytes);
+    require(param == CUDSS_DATA_NPIVOTS, status::not_supported, "a result that is not simulated");
+    give({results.factors.perturbed}, pattern.index_bytes);
   });
 }
 
@@ -183,9 +243,11 @@ cudssStatus_t cudssMatrixCreateCsr(cudssMatrix_t* matrix, int64_t nrows, int64_t
                                    cudssIndexBase_t indexBase) {
   return enter_direct([&] {
     const bool is_complex = valueType == CUDA_C_32F || valueType == CUDA_C_64F;
-    const bool definite = mtype == (is_complex ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_SPD);
-    require(definite ? mview == CUDSS_MVIEW_LOWER : mtype == CUDSS_MTYPE_GENERAL,
-            status::not_supported, "only general matrices and definite lower ones are simulated");
+    const bool is_hermitian = mtype == CUDSS_MTYPE_HPD || mtype == CUDSS_MTYPE_HERMITIAN;
+    require_valid(is_complex ? mtype != CUDSS_MTYPE_SPD : !is_hermitian,
+                  "a type of matrix for other values");
+    require(mtype == CUDSS_MTYPE_GENERAL || mview == CUDSS_MVIEW_LOWER, status::not_supported,
+            "only general matrices and lower triangles are simulated");
     require(rowEnd == nullptr && offsetType == indexType && indexBase == CUDSS_BASE_ZERO &&
                 (indexType == CUDA_R_32I || indexType == CUDA_R_64I),
             status::not_supported, "indices must be from 0, and all of 32 or all of 64 bits");
@@ -195,7 +257,7 @@ cudssStatus_t cudssMatrixCreateCsr(cudssMatrix_t* matrix, int64_t nrows, int64_t
     require_array(colIndices, nnz, index_bytes);
     output(matrix) = direct().matrices.add(
         {Numbers(values, nnz, valueType),
-         CsrArrays{nrows, ncols, nnz, rowStart, colIndices, values, index_bytes}, definite});
+         CsrArrays{nrows, ncols, nnz, rowStart, colIndices, values, index_bytes}, mtype});
   });
 }
 
@@ -228,13 +290,16 @@ cudssStatus_t cudssExecute(cudssHandle_t handle, int phase, cudssConfig_t config
       require_valid(vector.count() == pattern.rows && vector.type() == matrix.values.type(),
                     "sizes or types that do not match");
     }
-    require(object_of(direct().configs, config).refinement_steps == 0, status::not_supported,
-            "refinement is not simulated");
+    const Config& given = object_of(direct().configs, config);
+    require_fitting(given, matrix);
+    const bool is_adjoint = given.settings.at(CUDSS_CONFIG_SOLVE_MODE) != CUDSS_SOLVE_MODE_NORMAL;
 
     if (phase == CUDSS_PHASE_SOLVE) {
       require_valid(state.factored, "a solve before the factorisation");
       return session.submit({b.data(), x.data()}, [=, results = state.results](Access& access) {
-        x.write(access, results->factors.solve(b.read(access)));
+        Elimination& factors = results->factors;
+        x.write(access,
+                is_adjoint ? factors.solve_adjoint(b.read(access)) : factors.solve(b.read(access)));
       });
     }
     driver().context_for_creating();  // The other phases allocate.

@@ -107,15 +107,21 @@ cusolverStatus_t cusolverDnXgetrs(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   int* info) {
   return enter_dense([&] {
     const Numbers matrix = square_operand(params, n, n, dataTypeA, A, lda, dataTypeB);
-    const Numbers vector(B, n, dataTypeB);
-    require_valid(ldb >= n, "a leading dimension below the rows");
-    require(trans == CUBLAS_OP_N && nrhs == 1, status::not_supported,
-            "only a plain solve for one vector is simulated");
+    require_valid(ldb >= n && nrhs > 0, "a leading dimension below the rows, or no columns");
+    require(trans != CUBLAS_OP_T, status::not_supported, "a plain transpose is not simulated");
+    std::vector<Numbers> columns;
+    for (int64_t j = 0; j < nrhs; ++j) {
+      columns.emplace_back(static_cast<char*>(B) + j * ldb * bytes_of(dataTypeB), n, dataTypeB);
+    }
     object_of(dense_sessions(), handle).submit({A, ipiv, B, info}, [=](Access& access) {
       open_own(access, ipiv, n * sizeof(int64_t));
       Elimination elimination{n, matrix.read(access), {ipiv, ipiv + n}};
       for (int64_t& row : elimination.exchanges) --row;
-      vector.write(access, elimination.solve(vector.read(access)));
+      for (const Numbers& column : columns) {
+        const std::vector<Number> b = column.read(access);
+        column.write(access,
+                     trans == CUBLAS_OP_N ? elimination.solve(b) : elimination.solve_adjoint(b));
+      }
       write_info(access, info, 0);
     });
   });

@@ -1,8 +1,10 @@
 #include <complex>
 #define MKL_Complex16 std::complex<double>  // NOLINT(readability-identifier-naming)
+#include <mkl_pardiso.h>
 #include <mkl_service.h>
 #include <mkl_spblas.h>
 
+#include <array>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -64,6 +66,84 @@ Square mkl_square(const CsrArrays<double>& a) {
           }};
 }
 
+/// From 1. Of a symmetric matrix PARDISO takes the upper triangle, with the whole diagonal.
+struct PardisoMatrix {
+  PardisoMatrix(const CsrArrays<double>& a, Symmetry symmetry)
+      : size(a.rows),
+        type(symmetry == Symmetry::general    ? 11
+             : symmetry == Symmetry::definite ? 2
+                                              : -2) {
+    const bool is_upper = symmetry != Symmetry::general;
+    for (int row = 0; row < size; ++row) {
+      if (is_upper) {
+        columns.push_back(row + 1);
+        values.push_back(0);
+      }
+      for (int k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
+        if (is_upper && a.columns[k] == row) values.back() = a.values[k];
+        if (is_upper && a.columns[k] <= row) continue;
+        columns.push_back(a.columns[k] + 1);
+        values.push_back(a.values[k]);
+      }
+      offsets.push_back(static_cast<int>(columns.size()) + 1);
+    }
+  }
+
+  int size;
+  int type;
+  std::vector<int> offsets{1};
+  std::vector<int> columns;
+  std::vector<double> values;
+};
+
+class Pardiso {
+ public:
+  enum Phase { release = -1, analyse_and_factor = 12, factor = 22, solve = 33 };
+
+  explicit Pardiso(std::shared_ptr<const PardisoMatrix> matrix) : a_(std::move(matrix)) {
+    if (a_->type != -2) return;
+    // METIS, refinement, scaling and matching, as its manual advises for saddle points.
+    for (const auto& [number, value] :
+         {std::pair{1, 1}, {2, 2}, {8, 4}, {10, 8}, {11, 1}, {13, 1}, {21, 1}}) {
+      settings_[number - 1] = value;
+    }
+  }
+  Pardiso(const Pardiso&) = delete;
+  Pardiso& operator=(const Pardiso&) = delete;
+  ~Pardiso() { call(release, nullptr, nullptr, 1); }
+
+  void run(Phase phase, const double* b = nullptr, double* x = nullptr, int columns = 1) {
+    const int error = call(phase, b, x, columns);
+    if (error != 0) throw std::runtime_error("PARDISO failed with error " + std::to_string(error));
+  }
+
+ private:
+  int call(int phase, const double* b, double* x, int columns) {
+    const int one = 1;
+    const int silent = 0;
+    int error = 0;
+    pardiso(state_.data(), &one, &one, &a_->type, &phase, &a_->size, a_->values.data(),
+            a_->offsets.data(), a_->columns.data(), nullptr, &columns, settings_.data(), &silent,
+            const_cast<double*>(b), x, &error);
+    return error;
+  }
+
+  std::shared_ptr<const PardisoMatrix> a_;
+  std::array<void*, 64> state_{};
+  std::array<int, 64> settings_{};  ///< All 0 stands for its defaults.
+};
+
+std::function<PeerFactors()> pardiso_factors(const CsrArrays<double>& a, Symmetry symmetry) {
+  return [matrix = std::make_shared<const PardisoMatrix>(a, symmetry)] {
+    const auto solver = std::make_shared<Pardiso>(matrix);
+    solver->run(Pardiso::analyse_and_factor);
+    return PeerFactors{[=] { solver->run(Pardiso::factor); },
+                       [=](const double* b, double* x, int columns) {
+                         solver->run(Pardiso::solve, b, x, columns);
+                       }};
+  };
+}
+
 }  // namespace
 
 void add_mkl(Peers& peers, int threads) {
@@ -72,6 +152,7 @@ void add_mkl(Peers& peers, int threads) {
       {"MKL", mkl_product<double, mkl_sparse_d_create_csr, mkl_sparse_d_mv>,
        mkl_product<std::complex<double>, mkl_sparse_z_create_csr, mkl_sparse_z_mv>});
   peers.squares.push_back({"MKL", mkl_square});
+  peers.direct.push_back({"PARDISO", pardiso_factors});
 }
 
 }  // namespace weft::benchmark

@@ -50,10 +50,25 @@ struct SquarePeer {
   Square (*prepare)(const CsrArrays<double>& matrix);
 };
 
+enum class Symmetry { general, symmetric, definite };
+
+struct PeerFactors {
+  /// Again, on the same analysis.
+  Work refactor;
+  std::function<void(const double* b, double* x, int columns)> solve;
+};
+
+struct DirectPeer {
+  const char* name;
+  /// Converts the matrix, and gives the work of analysing and factoring it.
+  std::function<PeerFactors()> (*prepare)(const CsrArrays<double>& matrix, Symmetry symmetry);
+};
+
 struct Peers {
   std::vector<VectorPeer> vectors;
   std::vector<ProductPeer> products;  ///< The fastest first.
   std::vector<SquarePeer> squares;
+  std::vector<DirectPeer> direct;
 };
 
 /// With as many threads as the default device has.

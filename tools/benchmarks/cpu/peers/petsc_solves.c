@@ -1,4 +1,6 @@
-/* PETSc's side of the solves, under its own MPI. It prints its figures as measure_solves does. */
+/* PETSc's side of the solves, under its own MPI. It prints its figures as measure_solves does.
+ * With -matrix FILE it factors that matrix by MUMPS instead, with -symmetric or -definite where it
+ * is. */
 
 #include <petscksp.h>
 
@@ -64,9 +66,58 @@ static PetscErrorCode measure(Mat matrix, const char* name, const char* options)
   PetscFunctionReturn(0);
 }
 
+/* The file has the rows, the row offsets, the columns and the values, as they lie in memory. */
+static PetscErrorCode read_matrix(const char* name, Mat* matrix) {
+  PetscInt rows = 0;
+  PetscInt* offsets = NULL;
+  PetscInt* columns = NULL;
+  PetscScalar* values = NULL;
+  FILE* file = fopen(name, "rb");
+  PetscFunctionBeginUser;
+  PetscCheck(file && fread(&rows, sizeof rows, 1, file) == 1, PETSC_COMM_SELF, PETSC_ERR_FILE_READ,
+             "cannot read %s", name);
+  PetscCall(PetscMalloc1(rows + 1, &offsets));
+  const size_t entries =
+      fread(offsets, sizeof rows, (size_t)rows + 1, file) > 0 ? (size_t)offsets[rows] : 0;
+  PetscCall(PetscMalloc2(entries, &columns, entries, &values));
+  PetscCheck(fread(columns, sizeof rows, entries, file) == entries &&
+                 fread(values, sizeof *values, entries, file) == entries,
+             PETSC_COMM_SELF, PETSC_ERR_FILE_READ, "%s is too short", name);
+  fclose(file);
+  PetscCall(
+      MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, rows, rows, offsets, columns, values, matrix));
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode measure_mumps(const char* name) {
+  Mat matrix = NULL;
+  PetscBool is_symmetric = PETSC_FALSE;
+  PetscBool is_definite = PETSC_FALSE;
+  PetscFunctionBeginUser;
+  PetscCall(read_matrix(name, &matrix));
+  PetscCall(PetscOptionsHasName(NULL, NULL, "-symmetric", &is_symmetric));
+  PetscCall(PetscOptionsHasName(NULL, NULL, "-definite", &is_definite));
+  PetscCall(MatSetOption(matrix, MAT_SYMMETRIC, is_symmetric || is_definite));
+  PetscCall(MatSetOption(matrix, MAT_SPD, is_definite));
+  PetscCall(PetscOptionsInsertString(NULL,
+                                     "-ksp_type preonly -ksp_norm_type none "
+                                     "-pc_factor_mat_solver_type mumps -mat_mumps_icntl_14 100"));
+  PetscCall(
+      measure(matrix, "mumps", is_symmetric || is_definite ? "-pc_type cholesky" : "-pc_type lu"));
+  PetscCall(MatDestroy(&matrix));
+  PetscFunctionReturn(0);
+}
+
 int main(int argc, char** argv) {
   Mat matrix = NULL;
+  char file[PETSC_MAX_PATH_LEN];
+  PetscBool has_file = PETSC_FALSE;
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
+  PetscCall(PetscOptionsGetString(NULL, NULL, "-matrix", file, sizeof file, &has_file));
+  if (has_file) {
+    PetscCall(measure_mumps(file));
+    return PetscFinalize();
+  }
   PetscCall(PetscOptionsInsertString(NULL,
                                      "-ksp_type cg -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned "
                                      "-ksp_error_if_not_converged"));

@@ -3,7 +3,25 @@
 #include <string>
 #include <vector>
 
+#include "isolation/shim.h"
+
 namespace weft::cpu {
+
+class PrivateLibrary {
+ public:
+  explicit PrivateLibrary(void* handle = nullptr) : handle_(handle) {}
+
+  /// From the library, or from one that it needs. Throws Error(unavailable).
+  template <class Symbol>
+  [[nodiscard]] Symbol* require(const std::string& name) const {
+    return reinterpret_cast<Symbol*>(address_of(name));
+  }
+
+ private:
+  [[nodiscard]] void* address_of(const std::string& name) const;
+
+  void* handle_;
+};
 
 /// Copies of shared libraries that the rest of the process does not see, even where it has loaded
 /// the same files. They live in a namespace of glibc's loader, with a C library and an environment
@@ -20,21 +38,17 @@ class PrivateLibraries {
   ~PrivateLibraries();
 
   /// Takes a path, or a name for the system to search.
-  void load(const std::string& file);
+  [[nodiscard]] PrivateLibrary load(const std::string& file) const;
 
-  /// From the library that was loaded last, or from one that it needs.
-  template <class Symbol>
-  [[nodiscard]] Symbol* require(const std::string& name) const {
-    return reinterpret_cast<Symbol*>(address_of(name));
-  }
+  /// Null where its file is not beside the plugin's.
+  [[nodiscard]] weft_shim_table* shim() const { return shim_; }
 
  private:
-  [[nodiscard]] void* address_of(const std::string& name) const;
-
   std::vector<std::string> environment_;
   std::vector<char*> entries_;
   char*** environ_ = nullptr;  ///< Their C library's variable.
-  void* library_ = nullptr;
+  long space_ = 0;
+  weft_shim_table* shim_ = nullptr;
 };
 
 }  // namespace weft::cpu
