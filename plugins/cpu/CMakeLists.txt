@@ -20,7 +20,9 @@ add_library(weft_cpu_parts STATIC
 target_include_directories(weft_cpu_parts PUBLIC . .. ${PROJECT_SOURCE_DIR}/core/src)
 target_include_directories(weft_cpu_parts SYSTEM PRIVATE ${WEFT_HIGHWAY_INCLUDE_DIR}
                                                          ${WEFT_EIGEN_INCLUDE_DIR})
-target_compile_definitions(weft_cpu_parts PRIVATE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
+# By default Eigen puts several arrays of 128 kB on the caller's stack.
+target_compile_definitions(weft_cpu_parts PRIVATE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG
+                                                  EIGEN_STACK_ALLOCATION_LIMIT=8192)
 target_link_libraries(weft_cpu_parts PUBLIC weft::sdk Threads::Threads)
 set_source_files_properties(spmv/block_kernels.cpp spmv/kernels.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON

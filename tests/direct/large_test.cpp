@@ -123,6 +123,37 @@ TEST_CASE("random patterns, most of them singular") {
   CHECK(solved < 400);
 }
 
+TEST_CASE("a pivot that is only rounding never passes for a true one") {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<double> weight(0.5, 2);
+  int named = 0;
+  constexpr int trials = 300;
+  for (int trial = 0; trial < trials; ++trial) {
+    auto system = Grid{3 + trial % 9, 2}.floating();
+    for (auto edge = system.values.begin(); edge != system.values.end(); edge += 4) {
+      const double factor = weight(random);
+      for (double& value : std::span(edge, 4)) value *= factor;
+    }
+    const std::string error = error_of([&] {
+      return trial % 2 == 0 ? Factorization(system.csr()) : Factorization(system.dense());
+    });
+    named += error.starts_with("the matrix is singular") ? 1 : 0;
+  }
+  CHECK(named == trials);
+}
+
+TEST_CASE("a solution that overflows is an error, and a subnormal one is not") {
+  const Factorization factors(
+      System<double>{2, {0, 0, 1}, {0, 1, 1}, {1e-300, 1e-300, 3e-300}}.csr());
+  auto x = uninitialized<double>(2);
+  CHECK_CONTAINS(error_of([&] { factors.solve(to_device(std::vector{1e300, 1e300}), x); }),
+                 "overflows");
+  const Factorization plain(Grid{5, 1}.system<double>(3).csr());
+  auto y = uninitialized<double>(5);
+  plain.solve(to_device(std::vector{2e-320, 1e-320, 1e-320, 1e-320, 2e-320}), y);
+  CHECK(std::abs(to_host(y)[2] - 1e-320) < 1e-322);
+}
+
 TEST_CASE("a dense row and column fill nothing in") {
   for (const double last_column : {1.0, 2.0}) {
     const auto system = bordered(5000, last_column);
@@ -159,7 +190,7 @@ TEST_CASE_TEMPLATE("dense factors in several panels", T, double, std::complex<fl
   for (const bool is_hermitian : {false, true}) {
     const auto system = full<T>(401, is_hermitian);
     const Factorization<T> factors(system.dense(1));
-    system.check_solved_by(factors);
+    system.check_solved_by(factors, 40);
     CHECK(system.error(factors, Operation::plain, 32) < 1e-4);
   }
 }
@@ -220,6 +251,18 @@ TEST_CASE("a saddle point whose zero block comes first") {
   const Factorization factors(system.csr());
   system.check_solved_by(factors, 100);
   CHECK(factors.inertia() == Inertia{grid.size(), constraints});
+}
+
+// As in multiple shooting (Wright, 1993): the border grows at each step, until no pivot will do.
+TEST_CASE("pivots that keep waiting") {
+  constexpr std::int64_t n = 3000;
+  System<double> system{n};
+  for (std::int64_t i = 0; i < n; ++i) {
+    system.add(i, i, 1);
+    for (const std::int64_t back : {1, 2, 3}) system.add(i, (i + n - back) % n, -0.9);
+    if (i + 4 < n) system.add(i, n - 1, 0.5);
+  }
+  CHECK(system.error(Factorization(system.csr())) < 1e-10);
 }
 
 TEST_CASE("a symmetric matrix in which no pivot is on the diagonal") {

@@ -141,6 +141,15 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
   CHECK(is_solved());
 }
 
+TEST_CASE_FIXTURE(System, "direct-solvers.md") {
+  const weft::Dense<double> B(2, 1, b.clone());
+  auto X = weft::Dense<double>::zeros(2, 1);
+#include "direct-solvers_1.cpp"
+  CHECK(is_solved());
+  CHECK(weft::to_host(X.values())[0] == doctest::Approx(weft::to_host(x)[0]));
+  CHECK(signs == weft::Inertia{2, 0});
+}
+
 TEST_SUITE_END();
 
 }  // namespace manual

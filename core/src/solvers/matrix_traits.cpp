@@ -38,7 +38,8 @@ constexpr auto rules_out_cholesky = [](auto row, auto a, auto width, auto tolera
   const auto diagonal = var(a(row, row));
   auto is_unlike = var(row, false);
   for (auto j : range(0, weft::min(row + 1, width))) {
-    is_unlike = is_unlike | is_unmatched(var(a(row, j)), var(a(j, row)), diagonal, tolerance);
+    const auto smaller = weft::min(abs(diagonal), abs(a(j, j)));
+    is_unlike = is_unlike | is_unmatched(var(a(row, j)), var(a(j, row)), smaller, tolerance);
   }
   return cast<int>(is_unlike | !(real(diagonal) > 0));
 };

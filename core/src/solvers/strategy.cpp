@@ -15,14 +15,6 @@ constexpr double memory_share = 0.25;
 // A generous count of the vectors that a preconditioner keeps for each of them.
 constexpr std::int64_t preconditioner_vectors = 4;
 
-// These say that a candidate does not suit the matrix, and not that the device has failed.
-bool is_unsuitable(const Error& error) {
-  using enum ErrorCode;
-  const ErrorCode code = error.code();
-  return code == invalid_argument || code == unsupported || code == overflow ||
-         code == out_of_memory;
-}
-
 SolveAttempt attempt_with(const Candidate& candidate, double setup_seconds) {
   return {.method = std::string(candidate.method->info.name),
           .preconditioner = std::string(candidate.preconditioner->info.name),

@@ -170,7 +170,7 @@ Blas::Blas() : libraries_(blas_environment()) {
       has("USE64BITINT") || has("USE_TLS")) {
     throw Error(ErrorCode::unavailable, "this build does not suit Weft (" + configuration + ')');
   }
-  constexpr std::string_view type_letters = "sdcz";
+
   for (std::size_t type = 0; type < type_letters.size(); ++type) {
     BlasRoutines& routines = routines_[type];
     const auto find = [&]<class Routine>(Routine*& routine, const std::string& name) {

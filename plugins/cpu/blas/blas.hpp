@@ -5,12 +5,16 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <string_view>
 #include <utility>
 
 #include "isolation/private_libraries.hpp"
 #include "weft/backend/value_types.hpp"
 
 namespace weft::cpu {
+
+/// That start the names of routines, by the value types of the ABI.
+inline constexpr std::string_view type_letters = "sdcz";
 
 /// For one value type, in the Fortran interface. The lengths of the strings follow the other
 /// arguments.

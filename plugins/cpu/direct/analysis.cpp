@@ -58,8 +58,8 @@ Fill after_dissection(const Fill& fill) {
 
 Analysis::Analysis(Pattern rows, std::uint32_t kind, Arithmetic arithmetic, WeakRows weak)
     : rows_(std::move(rows)), kind_(kind), arithmetic_(arithmetic), weak_(weak) {
-  if (weak_.stranded <= most_stranded) order_symmetrically();
-  choose_library();
+  if (is_likely_definite(kind_) || weak_.stranded <= most_stranded) order_symmetrically();
+  choose_method();
 }
 
 void Analysis::order_symmetrically() {
@@ -79,10 +79,10 @@ void Analysis::order_columns() {
   graph_.reset();
   order_ = column_order(transposed(rows_));
   const std::vector<Node> places = inverse_permutation(order_);
-  const auto dense = static_cast<Position>(10 * std::sqrt(rows_.size()));
+
   const Graph joined(without_repeats(transposed(make_pattern(rows_.size(), [&](auto add) {
     for (Node row = 0; row < rows_.size(); ++row) {
-      if (std::ssize(rows_[row]) > dense) continue;
+      if (rows_.is_dense(row)) continue;
       Node first = rows_.size();
       for (const Node column : rows_[row]) first = std::min(first, places[column]);
       for (const Node column : rows_[row]) add(places[column], first);
@@ -93,9 +93,9 @@ void Analysis::order_columns() {
   fill_ = cholesky_fill(joined, in_turn);
 }
 
-void Analysis::choose_library() {
+void Analysis::choose_method() {
   if (!graph_) order_columns();
-  const bool may_be_definite = kind_ == WEFT_CHOLESKY || kind_ == WEFT_CHOLESKY_OR_LDLH;
+  const bool may_be_definite = is_likely_definite(kind_);
   const Fill fill = whole_fill(fill_);
   // Eigen has no pivoting that keeps symmetry, and so cannot tell the inertia.
   const bool may_take_eigen =
@@ -105,6 +105,8 @@ void Analysis::choose_library() {
   library_ = (may_take_eigen && is_eigen_quicker) || !has_mumps() ? Library::eigen : Library::mumps;
   if (library_ == Library::mumps) {
     levels_ = levels_worth_dissecting();
+    // A matrix that needs a matching is seldom tame enough for single precision.
+    prefers_single_ = graph_ && arithmetic_.gains_by_single_precision(whole_fill(fill_));
     return;
   }
   if (kind_ == WEFT_CHOLESKY) return;
@@ -119,7 +121,7 @@ void Analysis::choose_library() {
 bool Analysis::allow_for_indefinite() {
   if (kind_ != WEFT_CHOLESKY_OR_LDLH) return false;
   kind_ = WEFT_LDLH;
-  choose_library();
+  choose_method();
   return true;
 }
 
@@ -166,12 +168,6 @@ Cost Analysis::cost() const {
   const double ordering = graph_ ? levels_ * seconds_for_a_level(*graph_) : 0;
   return {fill, mumps_overhead * fill.entries * value_bytes,
           ordering + arithmetic_.seconds_of_mumps(fill, rows_.size())};
-}
-
-// A matrix that needs a matching is seldom tame enough for it.
-bool Analysis::gains_by_single_precision() const {
-  return library_ == Library::mumps && graph_ &&
-         arithmetic_.gains_by_single_precision(whole_fill(fill_));
 }
 
 template <class T>

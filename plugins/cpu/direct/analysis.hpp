@@ -10,9 +10,10 @@ namespace weft::cpu {
 
 /// Shares of a matrix's rows.
 struct WeakRows {
-  double all = 0;  ///< Their diagonal entry would make a poor pivot.
-  double stranded =
-      0;  ///< So would those of all their neighbours, whose elimination might mend it.
+  /// Their diagonal entry would make a poor pivot.
+  double all = 0;
+  /// So would those of all their neighbours, whose elimination might otherwise mend it.
+  double stranded = 0;
 };
 
 /// How to factor a sparse matrix: with which library, and in which order.
@@ -23,8 +24,10 @@ class Analysis {
   Analysis(Pattern rows, std::uint32_t kind, Arithmetic arithmetic, WeakRows weak);
 
   [[nodiscard]] Cost cost() const;
-  [[nodiscard]] bool gains_by_single_precision() const;
+  [[nodiscard]] bool gains_by_single_precision() const { return prefers_single_; }
 
+  /// Whether the engine finds out for itself, from a better estimate, that its factors do not fit.
+  [[nodiscard]] bool checks_own_memory() const { return library_ == Library::mumps; }
   /// Whether MUMPS is to match large entries to the diagonal.
   [[nodiscard]] bool needs_matching() const { return library_ == Library::mumps && !graph_; }
 
@@ -44,7 +47,7 @@ class Analysis {
 
   void order_symmetrically();
   void order_columns();
-  void choose_library();
+  void choose_method();
   [[nodiscard]] Fill whole_fill(Fill of_one_factor) const;
   [[nodiscard]] int levels_worth_dissecting() const;
   void dissect_where_it_pays();
@@ -59,6 +62,7 @@ class Analysis {
   std::vector<Node> order_;  ///< Of the graph's vertices, or else of the columns.
   Fill fill_;                ///< Of one triangular factor.
   Library library_ = Library::eigen;
+  bool prefers_single_ = false;
   int levels_ = 0;  ///< Of a dissection that is still to come.
 };
 

@@ -19,7 +19,7 @@ namespace weft::cpu {
 /// in double precision, whatever its own. A Matrix has:
 ///
 ///     cost(), gains_by_single_precision(), make_engine<U>(), allow_for_indefinite()   as Analysis
-///     find_scales(), is_plainly_singular(scales)
+///     checks_own_memory(), find_scales(), is_plainly_singular(scales)
 ///     load(scales, U* values)    false where a value is not finite
 template <class T, class Matrix>
 class BalancedFactors final : public weft_factors {
@@ -89,7 +89,9 @@ class BalancedFactors final : public weft_factors {
   }
 
   Pivots factor_in_best_precision(std::uint32_t allowed) {
-    if ((allowed & WEFT_SINGLE_PRECISION) != 0 && matrix_.gains_by_single_precision()) {
+    const bool tries_single = (allowed & WEFT_SINGLE_PRECISION) != 0 &&
+                              matrix_.gains_by_single_precision() && !needs_double_;
+    if (tries_single) {
       double_.reset();
       // A failure may be only its rounding.
       if (const Pivots pivots = factor_by(single_, allowed); pivots.outcome == WEFT_FACTORED)
@@ -97,6 +99,7 @@ class BalancedFactors final : public weft_factors {
     }
     single_.reset();
     const Pivots pivots = factor_by(double_, allowed);
+    needs_double_ = needs_double_ || (tries_single && pivots.outcome == WEFT_FACTORED);
     if (pivots.outcome != WEFT_NOT_DEFINITE || !matrix_.allow_for_indefinite()) return pivots;
     double_.reset();
     return factor_by(double_, allowed);
@@ -107,7 +110,10 @@ class BalancedFactors final : public weft_factors {
     scales_ = matrix_.find_scales();
     if (matrix_.is_plainly_singular(scales_)) return {WEFT_SINGULAR};
     // The system would grant the memory, and then end the process for using it.
-    if (cost().bytes > static_cast<double>(backend::usable_memory_bytes())) out_of_memory();
+    const bool is_doubled = std::is_same_v<U, Double> && matrix_.gains_by_single_precision();
+    if (!matrix_.checks_own_memory() &&
+        cost().bytes * (is_doubled ? 2 : 1) > static_cast<double>(backend::usable_memory_bytes()))
+      out_of_memory();
     if (!engine) engine = matrix_.template make_engine<U>();
     // Such a value need not reach a pivot.
     if (!matrix_.load(scales_, engine->values()))
@@ -163,6 +169,7 @@ class BalancedFactors final : public weft_factors {
   Matrix matrix_;
   const std::uint32_t kind_;
   Scales scales_;
+  bool needs_double_ = false;  ///< Single precision has failed where double did not.
   // At most one of them.
   std::unique_ptr<Engine<Single>> single_;
   std::unique_ptr<Engine<Double>> double_;

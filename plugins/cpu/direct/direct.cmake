@@ -2,6 +2,10 @@ target_sources(weft_cpu_parts PRIVATE
   direct/analysis.cpp direct/balance.cpp direct/dependent_rows.cpp direct/dissection.cpp
   direct/eigen.cpp direct/factors.cpp direct/fill.cpp direct/graph.cpp direct/lapack.cpp direct/mumps.cpp)
 
+# At -O2 g++ leaves the passes over a dense matrix scalar, and they then take as long as its LU.
+set_source_files_properties(direct/factors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>")
+
 # MUMPS and METIS need only their headers here, and are opened at first use, behind the shim.
 find_path(WEFT_MUMPS_INCLUDE_DIR dmumps_c.h PATH_SUFFIXES MUMPS DOC "The folder that holds dmumps_c.h")
 if(WEFT_MUMPS_INCLUDE_DIR)
@@ -30,11 +34,11 @@ if(WEFT_METIS_INCLUDE_DIR)
   target_compile_definitions(weft_cpu_parts PRIVATE WEFT_WITH_METIS)
 endif()
 
-# Its name is not a plugin's. A sanitizer's runtime cannot be loaded a second time.
+# A sanitizer's runtime cannot be loaded a second time.
 add_library(weft_shim MODULE isolation/shim.c)
 target_compile_options(weft_shim PRIVATE -fno-sanitize=all -fno-builtin)
 target_link_options(weft_shim PRIVATE -fno-sanitize=all)
 set_target_properties(weft_shim PROPERTIES OUTPUT_NAME weft-shim C_VISIBILITY_PRESET default
-                                           LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_BUILD_DIR})
+                                           LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_BUILD_DIR}/..)
 add_dependencies(weft_cpu weft_shim)
-install(TARGETS weft_shim LIBRARY DESTINATION ${WEFT_PLUGIN_INSTALL_DIR} COMPONENT core)
+install(TARGETS weft_shim LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft COMPONENT core)

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cmath>
 
 #include "blas/blas.hpp"
 #include "thread_pool.hpp"
@@ -111,12 +110,10 @@ std::vector<idx_t> find_sides(const Metis& metis, Part& part) {
 
 // A dense row would tie all parts together, and a vertex without neighbours upset their balance.
 std::vector<idx_t> first_sides(const Graph& graph) {
-  const double dense = std::max(16.0, 10 * std::sqrt(graph.size()));
   std::vector<idx_t> sides(graph.size(), left_side);
   for (Node v = 0; v < graph.size(); ++v) {
-    const std::size_t count = graph.neighbours[v].size();
-    if (count == 1) sides[v] = right_side;
-    if (static_cast<double>(count) > dense) sides[v] = separator_side;
+    if (graph.neighbours[v].size() == 1) sides[v] = right_side;
+    if (graph.neighbours.is_dense(v)) sides[v] = separator_side;
   }
   return sides;
 }

@@ -115,7 +115,7 @@ class SparseLu final : public SparseEngine<T> {
   Pivots factor_ordered() override {
     // With too few entries for every column, Eigen may never return.
     if (this->matrix_.nonZeros() < this->matrix_.cols()) return {WEFT_SINGULAR};
-    require_room();
+    if (!std::exchange(has_arrays_, true)) require_room();
     lu_.factorize(this->matrix_);
     const bool has_pivots =
         lu_.info() == Eigen::Success && std::isfinite(std::abs(lu_.logAbsDeterminant()));
@@ -143,6 +143,7 @@ class SparseLu final : public SparseEngine<T> {
   }
 
   double expected_entries_;
+  bool has_arrays_ = false;
   Eigen::SparseLU<Sparse<T>, GivenOrder> lu_;
 };
 
@@ -188,7 +189,7 @@ class DenseLu final : public Engine<T> {
     lu_ = std::make_unique<InPlace>(matrix_);
     const double smallest = matrix_.diagonal().cwiseAbs().minCoeff();
     if (smallest == 0 || !matrix_.diagonal().allFinite()) return {WEFT_SINGULAR};
-    return {.smallest = smallest};
+    return {.smallest = smallest / std::max(1.0, matrix_.diagonal().cwiseAbs().maxCoeff())};
   }
 
   void solve(T* x, Node columns, bool is_transposed) override {

@@ -24,7 +24,15 @@ T conjugated(T value) {
 /// Within a factor of √2 of the absolute value, and quicker.
 template <class T>
 double rough_magnitude(T value) {
-  return double{std::abs(std::real(value))} + std::abs(std::imag(value));
+  if constexpr (has_imaginary_part<T>)
+    return double{std::abs(value.real())} + std::abs(value.imag());
+  else
+    return std::abs(value);
+}
+
+/// Of the ABI's kinds.
+constexpr bool is_likely_definite(std::uint32_t kind) {
+  return kind == WEFT_CHOLESKY || kind == WEFT_CHOLESKY_OR_LDLH;
 }
 
 /// What an engine found as it factored.
@@ -32,7 +40,7 @@ struct Pivots {
   std::uint32_t outcome = WEFT_FACTORED;
   bool are_static = false;
   std::optional<Position> negative{};  ///< Eigenvalues, of a Hermitian matrix.
-  double smallest = 0;                 ///< 0 where it is not known.
+  double smallest = 0;  ///< Over the largest where that has grown above 1. It is 0 where not known.
 };
 
 /// Thrown by an engine whose library cannot be used any more, as while the process exits.

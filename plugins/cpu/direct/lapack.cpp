@@ -42,12 +42,14 @@ class LapackEngine : public Engine<T> {
       });
     }
     double smallest = HUGE_VAL;
+    double largest = 1;
     for (int j = 0; j < n_; ++j) {
       const double pivot = std::abs(*a_.at(j, j));
       has_pivots = has_pivots && std::isfinite(pivot);
       smallest = std::min(smallest, pivot);
+      largest = std::max(largest, pivot);
     }
-    return finish(has_pivots, smallest);
+    return finish(has_pivots, smallest / largest);
   }
 
   void solve(T* x, Node columns, bool is_transposed) final {

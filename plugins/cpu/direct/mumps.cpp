@@ -21,13 +21,35 @@ namespace weft::cpu {
 namespace {
 
 // The workspace as multiples of the analysis's estimate. Only what is touched takes memory.
-constexpr double room_without_pivoting = 1.1;
+constexpr double room_without_pivoting = 1.2;
 constexpr double room_for_pivoting = 2;
 constexpr double most_room_for_pivoting = 4;
 // In entries. Below this it is not worth telling the estimate from its multiples.
 constexpr double least_room = 1 << 16;
 
-// Settings.
+// The numbers of its settings and results.
+namespace icntl {
+enum {
+  matching = 6,
+  ordering = 7,
+  scaling = 8,
+  plain_solve = 9,
+  pairing = 12,
+  spare_percentage = 14,
+  finds_null_rows = 24,
+  symbolic_method = 58
+};
+}
+namespace cntl {
+enum { pivot_threshold = 1, null_row_size = 3, static_pivot = 4 };
+}
+constexpr int workspace_estimate = 8;
+constexpr int negative_pivots = 12;
+constexpr int smallest_pivot = 19;
+constexpr int largest_pivot = 21;
+constexpr int null_pivots = 28;
+
+// Values of the settings.
 constexpr int given_order = 1;
 constexpr int minimum_degree = 6;  // It sets dense rows aside.
 constexpr int largest_product_matching = 5;
@@ -49,9 +71,9 @@ class MumpsEngine final : public Engine<T> {
   explicit MumpsEngine(const MumpsProblem& problem)
       : kind_(problem.kind),
         size_(problem.rows.size()),
-        symmetry_(kind_ == WEFT_LU       ? Mumps::unsymmetric
-                  : is_likely_definite() ? Mumps::definite
-                                         : Mumps::symmetric),
+        symmetry_(kind_ == WEFT_LU            ? Mumps::unsymmetric
+                  : is_likely_definite(kind_) ? Mumps::definite
+                                              : Mumps::symmetric),
         places_(problem.places),
         rows_(problem.rows.entries()),
         columns_(problem.rows.entries()),
@@ -88,6 +110,12 @@ class MumpsEngine final : public Engine<T> {
     }
     const bool is_static = attempt == Attempt::overgrown && may_take_static_pivots;
     if (attempt == Attempt::overgrown) attempt = try_to_factor(HUGE_VAL, is_static);
+    // Its usual threshold lets entries grow a hundredfold at each step, though they seldom do.
+    const double most_growth = 1 / std::sqrt(std::numeric_limits<RealPart<T>>::epsilon());
+    if (mumps_ && !is_static && !is_strict_ && !(mumps_->rinfog(largest_pivot) <= most_growth)) {
+      is_strict_ = true;
+      return factor(may_take_static_pivots);
+    }
     return attempt == Attempt::factored ? found(is_static) : Pivots{WEFT_SINGULAR};
   }
 
@@ -95,21 +123,17 @@ class MumpsEngine final : public Engine<T> {
     mumps_->fields.rhs = Mumps::as_own(x);
     mumps_->fields.nrhs = columns;
     mumps_->fields.lrhs = size_;
-    mumps_->icntl(9) = is_transposed ? 0 : 1;
+    mumps_->icntl(icntl::plain_solve) = is_transposed ? 0 : 1;
     check(mumps_->run(Mumps::solve));
   }
 
  private:
   enum class Attempt { factored, singular, overgrown };
-  static constexpr int negative_pivots = 12;
-  static constexpr int null_pivots = 28;
-
-  [[nodiscard]] bool is_likely_definite() const {
-    return kind_ == WEFT_CHOLESKY || kind_ == WEFT_CHOLESKY_OR_LDLH;
-  }
 
   [[nodiscard]] Pivots found(bool is_static) const {
-    Pivots pivots{.are_static = is_static, .smallest = mumps_->rinfog(19)};
+    Pivots pivots{
+        .are_static = is_static,
+        .smallest = mumps_->rinfog(smallest_pivot) / std::max(1.0, mumps_->rinfog(largest_pivot))};
     if (symmetry_ != Mumps::unsymmetric && kind_ != WEFT_LDLT)
       pivots.negative = mumps_->infog(negative_pivots);
     return pivots;
@@ -147,21 +171,19 @@ class MumpsEngine final : public Engine<T> {
     mumps.fields.irn = rows_.data();
     mumps.fields.jcn = columns_.data();
     mumps.fields.a = Mumps::as_own(values());
-    mumps.icntl(6) = is_matched_ ? largest_product_matching : 0;
-    if (!is_matched_) mumps.icntl(8) = 0;  // The matrix is balanced already.
-    mumps.icntl(12) = 1;                   // No pairs.
+    mumps.icntl(icntl::matching) = is_matched_ ? largest_product_matching : 0;
+    if (!is_matched_) mumps.icntl(icntl::scaling) = 0;  // The matrix is balanced already.
+    mumps.icntl(icntl::pairing) = 1;                    // No pairs.
     if (is_matched_ || places_.empty()) {
-      mumps.icntl(7) = minimum_degree;
+      mumps.icntl(icntl::ordering) = minimum_degree;
     } else {
       mumps.fields.perm_in = places_.data();
-      mumps.icntl(7) = given_order;
-      mumps.icntl(58) = 2;  // Count the columns, and do not simulate the elimination.
+      mumps.icntl(icntl::ordering) = given_order;
+      mumps.icntl(icntl::symbolic_method) =
+          2;  // Count the columns, and do not simulate the elimination.
     }
-    // A row that is all rounding shows the matrix singular. Unnoticed, it would wait for ever
-    // larger fronts.
-    mumps.icntl(24) = symmetry_ == Mumps::definite ? 0 : 1;
-    mumps.cntl(3) = -std::numeric_limits<RealPart<T>>::epsilon();
-    mumps.icntl(14) = 100;  // The percentage of spare room for indices.
+    mumps.cntl(cntl::null_row_size) = -std::numeric_limits<RealPart<T>>::epsilon();
+    mumps.icntl(icntl::spare_percentage) = 0;
     // These are not in its manual. A front takes two microseconds whatever its size, so merging the
     // small ones halves the time of a 2-D problem.
     mumps.keep(1) = 4;
@@ -178,7 +200,8 @@ class MumpsEngine final : public Engine<T> {
       return false;
     }
     check(status);
-    const double estimate = mumps.fields.info[7];
+    mumps.icntl(icntl::spare_percentage) = 100;  // From here on it counts only for the indices.
+    const double estimate = mumps.info(workspace_estimate);
     estimate_ = std::max(estimate < 0 ? -estimate * million : estimate, least_room);
     room_ = 0;
     return true;
@@ -186,9 +209,13 @@ class MumpsEngine final : public Engine<T> {
 
   Attempt try_to_factor(double most_room, bool is_static = false) {
     if (!mumps_ && !analyse()) return Attempt::singular;
-    mumps_->cntl(4) = is_static ? 0 : -1;  // With 0 it chooses what to put for a tiny pivot.
-    if (room_ == 0)
-      reserve(symmetry_ == Mumps::definite ? room_without_pivoting : room_for_pivoting);
+    // A row that is all rounding shows the matrix singular. Unnoticed, it would wait for ever
+    // larger fronts. Looking for one turns static pivots off.
+    mumps_->icntl(icntl::finds_null_rows) = is_static || symmetry_ == Mumps::definite ? 0 : 1;
+    mumps_->cntl(cntl::static_pivot) =
+        is_static ? 0 : -1;  // With 0 it chooses what to put for a tiny pivot.
+    if (is_strict_) mumps_->cntl(cntl::pivot_threshold) = 1;
+    if (room_ == 0) reserve_first();
     for (;;) {
       const int status = mumps_->run(Mumps::factor);
       if (is_among(finds_singular, status) || mumps_->infog(null_pivots) > 0)
@@ -196,13 +223,25 @@ class MumpsEngine final : public Engine<T> {
       if (status == lacks_real_room) {
         if (2 * room_ > most_room) return Attempt::overgrown;
         reserve(2 * room_);
-      } else if (status == lacks_integer_room && mumps_->icntl(14) < INT_MAX / 4) {
-        mumps_->icntl(14) *= 4;
+      } else if (status == lacks_integer_room &&
+                 mumps_->icntl(icntl::spare_percentage) < INT_MAX / 4) {
+        mumps_->icntl(icntl::spare_percentage) *= 4;
       } else {
         check(status);
         return Attempt::factored;
       }
     }
+  }
+
+  void reserve_first() {
+    if (symmetry_ != Mumps::definite) {
+      try {
+        return reserve(room_for_pivoting);
+      } catch (const Error&) {
+        room_ = 0;  // Other arrays hold too much, but the pivots may need no more.
+      }
+    }
+    reserve(room_without_pivoting);
   }
 
   void reserve(double room) {
@@ -243,6 +282,7 @@ class MumpsEngine final : public Engine<T> {
   const Position given_entries_;  ///< Any others are their mirror images.
   const Block values_;
   bool is_matched_ = false;
+  bool is_strict_ = false;  ///< Each pivot is the largest that it can be.
 
   Block workspace_;
   double estimate_ = 0;  ///< Of the workspace, in entries.

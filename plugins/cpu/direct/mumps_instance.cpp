@@ -16,10 +16,10 @@ struct MumpsLibrary {
 
   explicit MumpsLibrary(const PrivateLibraries& libraries) {
     if (libraries.shim() == nullptr)
-      throw Error(ErrorCode::unavailable, "libweft-shim.so is not beside the plugin");
+      throw Error(ErrorCode::unavailable, "libweft-shim.so is not beside the plugins' folder");
     run = libraries.shim()->run;
     // The names hold the version, with which the struct changes.
-    constexpr std::string_view type_letters = "sdcz";
+
     for (std::size_t type = 0; type < type_letters.size(); ++type) {
       const std::string name = type_letters[type] + std::string("mumps");
       entries[type] = libraries.load("lib" + name + WEFT_MUMPS_SUFFIX).require<Entry>(name + "_c");

@@ -35,6 +35,7 @@ class MumpsInstance {
   MUMPS_INT& icntl(int number) { return fields.icntl[number - 1]; }
   MUMPS_INT& keep(int number) { return fields.keep[number - 1]; }
   auto& cntl(int number) { return fields.cntl[number - 1]; }
+  [[nodiscard]] MUMPS_INT info(int number) const { return fields.info[number - 1]; }
   [[nodiscard]] MUMPS_INT infog(int number) const { return fields.infog[number - 1]; }
   [[nodiscard]] double rinfog(int number) const { return fields.rinfog[number - 1]; }
 

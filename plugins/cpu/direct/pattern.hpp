@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -19,6 +20,11 @@ struct Pattern {
   [[nodiscard]] Position entries() const { return std::ssize(indices); }
   [[nodiscard]] std::span<const Node> operator[](Node list) const {
     return {indices.data() + offsets[list], indices.data() + offsets[list + 1]};
+  }
+
+  /// By the rule of the minimum degree codes.
+  [[nodiscard]] bool is_dense(Node list) const {
+    return static_cast<double>((*this)[list].size()) > 10 * std::sqrt(size());
   }
 
   /// Makes a list of the indices that have been added since the last.

@@ -25,7 +25,7 @@ const std::string* const shim_file = [] {
   dladdr(reinterpret_cast<void*>(&open_in_namespace), &own);
   std::error_code ignored;
   const std::filesystem::path plugin = std::filesystem::absolute(own.dli_fname, ignored);
-  return new std::string(plugin.parent_path() / "libweft-shim.so");
+  return new std::string(plugin.parent_path() / ".." / "libweft-shim.so");
 }();
 
 // Not `malloc` itself: a leak checker in its place could not see the libraries' pointers.

@@ -40,7 +40,7 @@ class PrivateLibraries {
   /// Takes a path, or a name for the system to search.
   [[nodiscard]] PrivateLibrary load(const std::string& file) const;
 
-  /// Null where its file is not beside the plugin's.
+  /// Null where its file is not beside the plugin's folder.
   [[nodiscard]] weft_shim_table* shim() const { return shim_; }
 
  private:

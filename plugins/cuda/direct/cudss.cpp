@@ -94,13 +94,16 @@ class SparseFactors final : public weft_factors {
     // reads as a double below 1.
     const auto bits = result<std::int64_t>(CUDSS_DATA_FLOPS);
     const auto number = std::bit_cast<double>(bits);
+    const double operations = number >= 1 ? number : static_cast<double>(bits);
     return {.size = sizeof(weft_analysis),
             .entries = static_cast<double>(result<std::int64_t>(CUDSS_DATA_LU_NNZ)),
-            .operations = number >= 1 ? number : static_cast<double>(bits)};
+            .operations = operations,
+            .seconds = operations / operations_per_second};
   }
 
   std::optional<weft_factor_report> factor_with_shortcuts(std::uint32_t allowed) override {
     try {
+      set(CUDSS_CONFIG_SOLVE_MODE, CUDSS_SOLVE_MODE_NORMAL);
       int info = 0;  // An earlier failure would stay there.
       check(api().cudssDataSet(handle_, data_, CUDSS_DATA_INFO, &info, sizeof info), "factor");
       execute(CUDSS_PHASE_FACTORIZATION, "factor");
@@ -132,7 +135,8 @@ class SparseFactors final : public weft_factors {
   }
 
   // Its results repeat only for one column at a time.
-  bool solve_columns(std::uint32_t operation, const weft_dense& x, const weft_dense& b) override {
+  bool solve_columns(std::uint32_t operation, const weft_dense& x, const weft_dense& b) override
+      try {
     const cudssSolveMode_t adjoint =
         is_real() ? CUDSS_SOLVE_MODE_TRANSPOSE : CUDSS_SOLVE_MODE_CONJUGATE_TRANSPOSE;
     set(CUDSS_CONFIG_SOLVE_MODE, operation == WEFT_PLAIN ? CUDSS_SOLVE_MODE_NORMAL : adjoint);
@@ -141,8 +145,10 @@ class SparseFactors final : public weft_factors {
       execute(CUDSS_PHASE_SOLVE, "solve");
       site_.copy(gpu::address_of(backend::column_address(x, j)), x_.address(), vector_bytes_);
     }
-    set(CUDSS_CONFIG_SOLVE_MODE, CUDSS_SOLVE_MODE_NORMAL);
     return true;
+  } catch (const CudssRefusal& refusal) {
+    log_declined(refusal.what());
+    return false;
   }
 
  private:

@@ -156,10 +156,12 @@ weft_analysis analyze_by_cusolver(const Site& site, const weft_dense& matrix, st
   auto factors = std::make_unique<DenseFactors>(site, matrix);
   if (!factors->start(*api)) return {};
   const auto n = static_cast<double>(matrix.rows);
+  const double operations = 2 * n * n * n / 3;
   return {.size = sizeof(weft_analysis),
           .factors = factors.release(),
           .entries = n * n,
-          .operations = 2 * n * n * n / 3};
+          .operations = operations,
+          .seconds = operations / operations_per_second};
 }
 
 }  // namespace weft::cuda

@@ -49,8 +49,11 @@ class Workspace {
   CUdeviceptr address_;
 };
 
+/// Not measured: a card that is slow in double precision, at a part of its peak.
+inline constexpr double operations_per_second = 2e11;
+
 inline void log_declined(const std::string& reason) {
-  sdk::log(WEFT_LOG_INFO, "cuda: the host will factor: " + reason);
+  sdk::log(WEFT_LOG_INFO, "cuda: the direct solver declines: " + reason);
 }
 
 /// An optional library, opened at its first use and kept to the end.

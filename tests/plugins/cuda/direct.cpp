@@ -51,7 +51,6 @@ void check_factored_on_card(Device card, Form form) {
 }
 
 void check_on_cards(const Cards& cards, Form form) {
-  check_factored_on_card<std::complex<float>>(cards.first, form);
   CHECK_FALSE(solves_on_host(cards.first, form));
   CHECK_FALSE(solves_on_host(cards.second, form));
   CHECK(run_out_of_memory_at_each_step([&] { CHECK_FALSE(solves_on_host(cards.first, form)); }) >=
@@ -60,6 +59,8 @@ void check_on_cards(const Cards& cards, Form form) {
   for (const auto& [kind, count] : simulated::live_objects()) {
     if (kind.starts_with("cuDSS") || kind.starts_with("cuSOLVER")) CHECK_MESSAGE(count == 0, kind);
   }
+  // Last, since the sums of its refinement leave the stream some scratch memory.
+  check_factored_on_card<std::complex<float>>(cards.first, form);
 }
 
 }  // namespace

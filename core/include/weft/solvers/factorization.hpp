@@ -29,8 +29,8 @@ struct FactorizationCost {
 };
 
 /// The inverse of a square matrix, by its LU, Cholesky or LDLᵀ factors. It looks at the matrix to
-/// choose among those, and keeps what it needs, so the matrix may change or go. Each solution is
-/// refined until its residual is no more than rounding.
+/// choose among those, and keeps what it needs, so the matrix may change or go. A solution is
+/// refined, where need be, until its residual is no more than rounding.
 ///
 /// A matrix that is singular to working precision is an Error(invalid_argument). A partitioned one
 /// is factored on rank 0, and all calls are then collective.
@@ -42,8 +42,8 @@ class WEFT_API Factorization : public LinearOperator<T> {
   /// Orders the matrix and counts, which takes a small part of the time that it estimates.
   static FactorizationCost estimate(const LinearOperator<T>& matrix);
 
-  /// Factors a matrix with the same pattern, on the analysis of the first. Where that throws, so
-  /// does each solve until the next update.
+  /// Factors a matrix with the same pattern, on the analysis of the first. Where it is singular,
+  /// each solve throws too until the next update.
   void update(const Csr<T, std::int32_t>& matrix);
   void update(const Csr<T, std::int64_t>& matrix);
   void update(const PartitionedMatrix<T>& matrix);

@@ -19,7 +19,8 @@ enum class FactorUse {
   preconditioner,
   /// Refines only to make up for a shortcut. The solver around it judges the result.
   method,
-  /// Always refines, and throws where that fails. It looks for singularity that rounding hides.
+  /// Refines all but sound dense factors, and throws where that fails. It looks for singularity
+  /// that rounding hides.
   alone
 };
 

@@ -13,8 +13,8 @@ namespace {
 // With more columns at once, reading the factors is a small part of a solve.
 constexpr std::int64_t most_refined_columns = 32;
 
-// Multiples of its rounding that a residual may keep: where better factors can be had, and at all.
-constexpr double settled_residual = 16;
+// The multiple of its rounding beyond which a residual is an error, where no better factors can be
+// had.
 constexpr double tolerable_residual = 1e4;
 
 // A solve waits for memory. So for each entry of the factors it takes as long as this many
@@ -75,7 +75,7 @@ void LocalFactors<T>::analyse(Site site) {
   factors_ = std::move(analysed);
   report_.reset();
   analysis_is_fresh_ = true;
-  has_left_device_ = site == Site::host;
+  site_ = site;
 }
 
 template <class T>
@@ -83,46 +83,43 @@ void LocalFactors<T>::refresh() {
   report_.reset();
   refinements_ = {};
   if (std::exchange(has_been_refreshed_, true)) analysis_is_fresh_ = false;
-  if (has_left_device_) {
-    allowed_shortcuts_ = shortcuts_for(request_);
-    analyse(Site::device_first);
-  }
+  if (site_ == Site::host) analyse(Site::device_first);
   factor();
 }
 
 template <class T>
 void LocalFactors<T>::factor() {
   refinement_work_ = 0;
-  for (;;) {
-    report_.reset();
-    std::optional<weft_factor_report> report = factors_->factor(allowed_shortcuts_);
-    if (report && report->outcome == WEFT_NOT_DEFINITE && std::erase(kinds_, WEFT_CHOLESKY) > 0) {
-      analyse(has_left_device_ ? Site::host : Site::device_first);
-      continue;
-    }
-    if (report && (report->outcome != WEFT_FACTORED || is_sound(*report))) {
+  report_.reset();
+  while (!report_) {
+    const std::optional<weft_factor_report> report = factors_->factor(allowed_shortcuts_);
+    if (!report) {
+      if (!analyse_again()) not_offered(this->device.weft_state(), "factor this matrix");
+    } else if (report->outcome == WEFT_NOT_DEFINITE && std::erase(kinds_, WEFT_CHOLESKY) > 0) {
+      analyse(site_);
+    } else if (report->outcome != WEFT_FACTORED || is_sound(*report)) {
       report_ = report;
-      return;
-    }
-    if (report && (report->shortcuts & WEFT_SINGLE_PRECISION) != 0) {
-      allowed_shortcuts_ &= ~std::uint32_t{WEFT_SINGLE_PRECISION};
-    } else if ((report && report->shortcuts == 0) || !fall_back(!report)) {
-      if (!report) not_offered(this->device.weft_state(), "factor this matrix");
+    } else if (!give_up_shortcut(report->shortcuts)) {
       report_ = {.outcome = WEFT_SINGULAR};
-      return;
     }
   }
 }
 
 template <class T>
 bool LocalFactors<T>::is_sound(const weft_factor_report& report) {
+  needs_refinement_ = false;
   if (report.shortcuts == 0 && request_.use != FactorUse::alone) return true;
   const bool is_single = (report.shortcuts & WEFT_SINGLE_PRECISION) != 0;
   const double epsilon =
       is_single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<RealOf<T>>::epsilon();
-  // So that a solve for one column allocates nothing.
+  const bool has_good_pivots = !may_be_only_rounding(report.smallest_pivot, this->rows, epsilon);
+  // A dense matrix has had the best pivot at each step, and a residual would cost as much as the
+  // solve.
+  needs_refinement_ = !has_good_pivots || report.shortcuts != 0 || as_dense(matrix_) == nullptr;
+  if (!needs_refinement_) return true;
+  // Made even where it is not asked, so that the first solve need not allocate.
   Refinement<T>& judge = refinement(false);
-  if (!may_be_only_rounding(report.smallest_pivot, this->rows, epsilon)) return true;
+  if (has_good_pivots) return true;
   // Where the plugin declines a solve, the first true one finds that out.
   bool was_declined = false;
   const bool converges = judge.converges(
@@ -131,20 +128,41 @@ bool LocalFactors<T>::is_sound(const weft_factor_report& report) {
   return converges || was_declined;
 }
 
-// Prepares for factors with better pivots, or from another plugin. False where there are none.
+// Each of these two prepares for better factors, or gives false where there are none. A shortcut
+// stays given up for later values, which are likely to be alike.
 template <class T>
-bool LocalFactors<T>::fall_back(bool was_declined) {
-  const bool is_cpu = this->device.weft_state().is_native() || factors_->on_host();
-  if (is_cpu && !was_declined) return std::exchange(allowed_shortcuts_, 0) != 0;
-  if (!analysis_is_fresh_) {
-    // An analysis may have matched large entries to the diagonal that are now small.
-    analyse(has_left_device_ ? Site::host : Site::device_first);
-  } else if (!has_left_device_) {
-    analyse(Site::host);
-  } else {
-    return false;
-  }
+bool LocalFactors<T>::give_up_shortcut(std::uint32_t taken) {
+  if (taken == 0) return false;
+  const bool is_single = (taken & WEFT_SINGLE_PRECISION) != 0;
+  // Only the CPU plugin is sure to have careful pivots.
+  const bool is_on_cpu_plugin = this->device.weft_state().is_native() || factors_->on_host();
+  if (!is_single && !is_on_cpu_plugin) return analyse_again();
+  const std::uint32_t dropped = is_single ? WEFT_SINGLE_PRECISION : WEFT_STATIC_PIVOTS;
+  return (std::exchange(allowed_shortcuts_, allowed_shortcuts_ & ~dropped) & dropped) != 0;
+}
+
+// An old analysis may have matched large entries to the diagonal that are now small.
+template <class T>
+bool LocalFactors<T>::analyse_again() {
+  if (analysis_is_fresh_ && site_ == Site::host) return false;
+  analyse(analysis_is_fresh_ ? Site::host : site_);
   return true;
+}
+
+// Once refinement has cost what double precision would, further solves are likely to repay that.
+template <class T>
+void LocalFactors<T>::leave_single_precision_where_it_pays() {
+  if (!state().is_single_precision || fits_only_in_single_ || refinement_work_ <= cost().operations)
+    return;
+  give_up_shortcut(WEFT_SINGLE_PRECISION);
+  try {
+    factor();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::out_of_memory) throw;
+    fits_only_in_single_ = true;
+    allowed_shortcuts_ |= WEFT_SINGLE_PRECISION;
+    factor();
+  }
 }
 
 template <class T>
@@ -168,44 +186,48 @@ bool LocalFactors<T>::substitute(DenseView<const T> b, DenseView<T> x, bool is_a
   return true;
 }
 
+// False where it has prepared for better factors.
+template <class T>
+bool LocalFactors<T>::try_to_solve(DenseView<const T> b, DenseView<T> x, bool is_adjoint) {
+  if (!report_ || report_->outcome != WEFT_FACTORED) refuse_solver("the matrix is singular");
+  const std::uint32_t shortcuts = report_->shortcuts;
+  const double solve_work =
+      cost().entries *
+      (solve_work_per_entry + solve_work_per_column * static_cast<double>(b.cols()));
+  bool was_declined = false;
+  bool is_first = true;
+  const auto inverse = [&](DenseView<const T> from, DenseView<T> to) {
+    was_declined = was_declined || !substitute(from, to, is_adjoint);
+    if (!std::exchange(is_first, false)) refinement_work_ += solve_work;
+  };
+  double residual = 0;
+  if (needs_refinement_ && request_.use != FactorUse::preconditioner) {
+    residual = refinement(is_adjoint).solve(inverse, b, x);
+  } else {
+    inverse(b, x);
+  }
+  if (was_declined) {
+    if (!analyse_again()) not_offered(this->device.weft_state(), "solve with these factors");
+    return false;
+  }
+  if (residual > settled_residual && give_up_shortcut(shortcuts)) return false;
+  if (residual > tolerable_residual && request_.use == FactorUse::alone && !is_preconditioning()) {
+    refuse_solver("the solution overflows, or the matrix is too close to singular for its factors");
+  }
+  return true;
+}
+
 template <class T>
 void LocalFactors<T>::solve_block(DenseView<const T> b, DenseView<T> x, bool is_adjoint) {
-  const FactorizationCost whole = cost();
-  const double solve_work = whole.entries * (solve_work_per_entry +
-                                             solve_work_per_column * static_cast<double>(b.cols()));
-  for (;; factor()) {
-    if (!report_) continue;
-    if (report_->outcome != WEFT_FACTORED) refuse_solver("the matrix is singular");
-    const std::uint32_t shortcuts = report_->shortcuts;
-    const bool is_single = (shortcuts & WEFT_SINGLE_PRECISION) != 0;
-    // Once refinement has cost what double precision would, further solves are likely to repay it.
-    if (is_single && refinement_work_ > whole.operations) {
-      allowed_shortcuts_ &= ~std::uint32_t{WEFT_SINGLE_PRECISION};
-      continue;
-    }
-
-    bool was_declined = false;
-    bool is_first = true;
-    const auto inverse = [&](DenseView<const T> from, DenseView<T> to) {
-      was_declined = was_declined || !substitute(from, to, is_adjoint);
-      if (!std::exchange(is_first, false)) refinement_work_ += solve_work;
-    };
-    double residual = 0;
-    if (request_.use == FactorUse::alone || (request_.use == FactorUse::method && shortcuts != 0)) {
-      residual = refinement(is_adjoint).solve(inverse, b, x);
-    } else {
-      inverse(b, x);
-    }
-    if (!was_declined && (shortcuts == 0 || residual <= settled_residual)) {
-      if (residual <= tolerable_residual || is_preconditioning()) return;
-      refuse_solver(
-          "the solution overflows, or the matrix is too close to singular for its factors");
-    }
-    if (is_single && !was_declined) {
-      allowed_shortcuts_ &= ~std::uint32_t{WEFT_SINGLE_PRECISION};
-    } else if (!fall_back(was_declined)) {
-      not_offered(this->device.weft_state(), "solve with these factors");
-    }
+  try {
+    if (!report_) factor();
+    leave_single_precision_where_it_pays();
+    while (!try_to_solve(b, x, is_adjoint)) factor();
+  } catch (const Error& error) {
+    if (request_.use != FactorUse::method || !is_unsuitable(error)) throw;
+    // The solver takes this for a breakdown, and goes on to its next method.
+    report_ = {.outcome = WEFT_SINGULAR};
+    VectorSteps<T>::clear(x);
   }
 }
 
@@ -253,7 +275,9 @@ std::int64_t LocalFactors<T>::count_negative_eigenvalues() {
     for (const Site site : {Site::device_first, Site::host}) {
       PluginFactors exact(square_matrix_of(sparse), {&kind, 1}, site);
       const auto report = exact.factor();
-      if (report && report->outcome != WEFT_FACTORED) break;
+      if (report && report->outcome == WEFT_NOT_DEFINITE) break;
+      if (report && report->outcome == WEFT_SINGULAR)
+        refuse_solver("inertia: the matrix is singular");
       if (report && kind == WEFT_CHOLESKY) return 0;
       if (report && report->has_inertia != 0) return report->negative_eigenvalues;
       if (exact.on_host() || this->device.weft_state().is_native()) break;

@@ -29,10 +29,13 @@ class LocalFactors final : public MatrixFactors<T> {
   void analyse(Site site);
   void factor();
   bool is_sound(const weft_factor_report& report);
-  bool fall_back(bool was_declined);
+  bool give_up_shortcut(std::uint32_t taken);
+  bool analyse_again();
+  void leave_single_precision_where_it_pays();
 
   void solve(DenseView<const T> b, DenseView<T> x, bool is_adjoint);
   void solve_block(DenseView<const T> b, DenseView<T> x, bool is_adjoint);
+  bool try_to_solve(DenseView<const T> b, DenseView<T> x, bool is_adjoint);
   bool substitute(DenseView<const T> b, DenseView<T> x, bool is_adjoint);
   Refinement<T>& refinement(bool is_adjoint);
 
@@ -43,10 +46,12 @@ class LocalFactors final : public MatrixFactors<T> {
 
   std::unique_ptr<PluginFactors> factors_;
   bool analysis_is_fresh_ = false;  ///< It is of the present values.
-  bool has_left_device_ = false;    ///< For these values only.
+  Site site_ = Site::device_first;  ///< New values go back to the device.
+  bool fits_only_in_single_ = false;
   bool has_been_refreshed_ = false;
   /// None where the last attempt to factor threw.
   std::optional<weft_factor_report> report_;
+  bool needs_refinement_ = false;
   /// What refinement has added to the solves with these factors, in operations.
   double refinement_work_ = 0;
 

@@ -114,7 +114,7 @@ class GatheredFactors final : public MatrixFactors<T> {
       copy(deliver(this->ranks(), Parcels<T>{to_host(whole_x.column(j)), all_legs}, own_legs),
            x.column(j));
     }
-    if (state_.is_single_precision) share_state();
+    share_state();
   }
 
   void share_state() {

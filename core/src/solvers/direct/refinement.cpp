@@ -11,14 +11,21 @@ namespace {
 // factors do.
 constexpr double slowest_contraction = 0.25;
 
-// A residual within this multiple of its rounding may be the last.
-constexpr long double near_rounding = 16;
+// With a condition number of this many times 1/ε, a matrix is singular to working precision, as in
+// LAPACK.
+constexpr double singular_condition = 2;
 
 // Over the root of its row's size, b suits a scaling of the rows alone as well as a symmetric one.
 constexpr auto random_right_side = [](auto i, auto weights, auto b) {
   using R = scalar_t<decltype(weights)>;
   const auto random = cast<R>(scrambled_index(i + 1) >> 8) / R(1 << 22) - 1;
-  b[i] = random * inverse_or_zero(sqrt(weights[i]));
+  b[i] = random / select(weights[i] == 0, R(1), sqrt(weights[i]));
+};
+
+// ε |A||x| with the signs of x, which are those of a null vector where there is one.
+constexpr auto align_rounding = [](auto i, auto x, auto magnitudes) {
+  constexpr auto epsilon = numeric_limits<RealOf<scalar_t<decltype(x)>>>::epsilon();
+  magnitudes[i] *= epsilon * (x[i] * inverse_or_zero(abs(x[i])));
 };
 
 constexpr auto product_to_residual = [](auto i, auto b, auto r) { r[i] = b[i] - r[i]; };
@@ -53,16 +60,19 @@ double Refinement<T>::solve(const Inverse& inverse, DenseView<const T> b, DenseV
   rounding_.assign(b.cols(), Norms());
   const auto residual_over_rounding = [&](std::int64_t j) -> long double {
     const Norms of_b = equations_.norms(b.column(j)).times(Limits::epsilon());
-    // No factors can mend a NaN in b, nor what is lost to underflow.
-    if (!of_b.is_finite() || of_b.has_one_below({Limits::min(), Limits::min()})) return 0;
+    if (of_b.plain == 0 || !std::isfinite(of_b.plain)) return 0;
     const Norms size = equations_.norms(r.column(j));
-    if (!size.is_finite()) return HUGE_VALL;
+    if (!std::isfinite(size.plain)) return HUGE_VALL;
+    // Among subnormal numbers rounding is absolute, and the rows' weights mean nothing.
+    const long double underflow = Limits::denorm_min() * static_cast<long double>(b.rows());
+    const bool has_scaled =
+        std::isfinite(of_b.scaled) && !of_b.has_one_below({Limits::min(), Limits::min()});
     Norms& of_x = rounding_[j];
     const auto ratio = [&] {
-      return std::max(size.plain / (of_x.plain + of_b.plain),
-                      size.scaled / (of_x.scaled + of_b.scaled));
+      return std::max(size.plain / (of_x.plain + of_b.plain + underflow),
+                      has_scaled ? size.scaled / (of_x.scaled + of_b.scaled) : 0);
     };
-    if (of_x.plain == 0 || ratio() <= near_rounding)
+    if (of_x.plain == 0 || ratio() <= settled_residual)
       of_x = equations_.rounding_of(x.column(j), d.column(j));
     return ratio();
   };
@@ -82,23 +92,32 @@ double Refinement<T>::solve(const Inverse& inverse, DenseView<const T> b, DenseV
 template <class T>
 bool Refinement<T>::converges(const Inverse& inverse, bool is_exact) {
   WorkColumns<T> solution(matrix_.device(), matrix_.rows());
-  const DenseView<T> x = solution.first(1);
-  const DenseView<T> r = residuals_.first(1);
-  const DenseView<T> b = corrections_.first(1);
-  parallel_for(b.rows(), random_right_side, equations_.weights(), b.column(0));
-  inverse(b, x);
-  const double x_size = equations_.largest(x.column(0));
+  const View<T> x = solution.vector();
+  const View<T> r = residuals_.vector();
+  const View<T> b = corrections_.vector();
+  parallel_for(b.size(), random_right_side, equations_.weights(), b);
+  inverse(DenseView(b), DenseView(x));
+  const double x_size = equations_.largest(x);
   if (!std::isfinite(x_size)) return false;
-  if (is_exact) {
-    const long double moderate = std::sqrt(std::numeric_limits<RealOf<T>>::epsilon());
-    const Norms rounding =
-        equations_.rounding_of(x.column(0), r.column(0)).over(equations_.norms(b.column(0)));
-    if (rounding.plain > 0 && std::max(rounding.plain, rounding.scaled) < moderate) return true;
-  }
-  find_residual(b, x, r);
-  const DenseView<T> correction = b;
-  inverse(r, correction);
-  return equations_.largest(correction.column(0)) <= slowest_contraction * x_size;
+  const Norms b_norms = equations_.norms(b);
+  const Norms rounding = equations_.rounding_of(x, r).over(b_norms);
+  const long double moderate = std::sqrt(std::numeric_limits<RealOf<T>>::epsilon());
+  const bool is_moderate =
+      rounding.plain > 0 && std::max(rounding.plain, rounding.scaled) < moderate;
+  if (is_moderate && is_exact) return true;
+
+  const auto response_to_r = [&] {
+    inverse(DenseView(r), DenseView(b));
+    return equations_.largest(b) / x_size;
+  };
+  // With no tolerance it is summed precisely. Its rounding could otherwise cancel it by chance.
+  equations_.measure(b, b_norms, x, r, is_moderate ? 1 : 0);
+  if (!(response_to_r() <= slowest_contraction)) return false;
+  if (is_moderate) return true;
+  // What the rounding of the entries alone could do to x: ε times Skeel's condition number.
+  equations_.rounding_of(x, r);
+  parallel_for(r.size(), align_rounding, read_only(x), r);
+  return response_to_r() < singular_condition;
 }
 
 #define INSTANTIATE(T) template class Refinement<T>;

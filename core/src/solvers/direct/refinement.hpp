@@ -5,6 +5,9 @@
 
 namespace weft::detail {
 
+/// A residual within this multiple of its rounding is as small as any factors would make it.
+inline constexpr double settled_residual = 16;
+
 /// Iterative refinement: makes exact solutions of those that a set of factors gives. It is of the
 /// matrix's present values, on one device.
 template <class T>
@@ -21,9 +24,9 @@ class Refinement {
   /// as a multiple of its rounding, ε (|A||x| + |b|).
   double solve(const Inverse& inverse, DenseView<const T> b, DenseView<T> x);
 
-  /// Whether a step of refinement shrinks the error, for a random b. With a singular matrix each
-  /// step adds the same null vector again. An inverse that `is_exact` but for rounding passes
-  /// sooner where x stays moderate.
+  /// Whether a step of refinement shrinks the error for a random b, and the matrix is not singular
+  /// to working precision. With a singular matrix each step adds the same null vector again. An
+  /// inverse that `is_exact` but for rounding passes sooner where x stays moderate.
   bool converges(const Inverse& inverse, bool is_exact);
 
  private:

@@ -14,6 +14,15 @@ namespace weft::detail {
   throw Error(ErrorCode::invalid_argument, cause);
 }
 
+/// These say that a method or a preconditioner does not suit the matrix, and not that the device
+/// has failed.
+inline bool is_unsuitable(const Error& error) {
+  using enum ErrorCode;
+  const ErrorCode code = error.code();
+  return code == invalid_argument || code == unsupported || code == overflow ||
+         code == out_of_memory;
+}
+
 /// Where an operator's vectors are, and how long.
 struct OperatorShape {
   OperatorShape(Device where, std::int64_t row_count, std::int64_t column_count)
