@@ -88,9 +88,8 @@ double measure_direct(Report& report, const std::string& name, HostCsr<> host) {
 
   std::optional<Factorization<double>> ours;
   PeerFactors theirs;
-  const auto our_solve = [&] {
-    ours->solve(b.column(0), x.column(0));
-  };  // NOLINT(bugprone-unchecked-optional-access)
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+  const auto our_solve = [&] { ours->solve(b.column(0), x.column(0)); };
   const auto their_solve = [&] { theirs.solve(host_b.data(), peer_x.data(), 1); };
   const int rounds = std::min(Method().rounds, most_direct_rounds);
   const Comparison whole = detail::take_turns(

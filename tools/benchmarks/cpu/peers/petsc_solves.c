@@ -99,11 +99,11 @@ static PetscErrorCode measure_mumps(const char* name) {
   PetscCall(PetscOptionsHasName(NULL, NULL, "-definite", &is_definite));
   PetscCall(MatSetOption(matrix, MAT_SYMMETRIC, is_symmetric || is_definite));
   PetscCall(MatSetOption(matrix, MAT_SPD, is_definite));
-  PetscCall(PetscOptionsInsertString(NULL,
-                                     "-ksp_type preonly -ksp_norm_type none "
-                                     "-pc_factor_mat_solver_type mumps -mat_mumps_icntl_14 100"));
-  PetscCall(
-      measure(matrix, "mumps", is_symmetric || is_definite ? "-pc_type cholesky" : "-pc_type lu"));
+  PetscCall(PetscOptionsInsertString(
+      NULL, "-ksp_type preonly -pc_factor_mat_solver_type mumps -mat_mumps_icntl_14 100"));
+  const char* const factors = is_symmetric || is_definite ? "-pc_type cholesky" : "-pc_type lu";
+  PetscCall(measure(matrix, "warm_up", factors));
+  PetscCall(measure(matrix, "mumps", factors));
   PetscCall(MatDestroy(&matrix));
   PetscFunctionReturn(0);
 }
