@@ -164,7 +164,8 @@ bool dissect(const Graph& graph, int levels, std::vector<Node>& order) {
     if (lacks_memory) throw std::bad_alloc();
     parts = std::move(halves);
   }
-  std::ranges::stable_sort(order, {}, [&](Node v) { return heights[v]; });
+  const std::vector<Node> places = inverse_permutation(order);
+  std::ranges::sort(order, {}, [&](Node v) { return std::pair(heights[v], places[v]); });
   return true;
 }
 

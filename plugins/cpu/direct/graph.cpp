@@ -27,8 +27,9 @@ Graph::Graph(const Pattern& rows)
   whole_entries = neighbours.entries();
   const Pattern& whole = neighbours;
   std::vector<std::uint32_t> checksums(rows.size());
-  for (Node row = 0; row < rows.size(); ++row)
-    checksums[row] = std::accumulate(whole[row].begin(), whole[row].end(), 0U);
+  for (Node row = 0; row < rows.size(); ++row) {
+    for (const Node other : whole[row]) checksums[row] += static_cast<std::uint32_t>(other);
+  }
 
   // Rows with the same neighbours are neighbours of each other. The first stands for them.
   std::vector<Node> first_rows;

@@ -122,9 +122,9 @@ class Pardiso {
     const int one = 1;
     const int silent = 0;
     int error = 0;
-    pardiso(state_.data(), &one, &one, &a_->type, &phase, &a_->size, a_->values.data(),
-            a_->offsets.data(), a_->columns.data(), nullptr, &columns, settings_.data(), &silent,
-            const_cast<double*>(b), x, &error);
+    pardiso(static_cast<void*>(state_.data()), &one, &one, &a_->type, &phase, &a_->size,
+            a_->values.data(), a_->offsets.data(), a_->columns.data(), nullptr, &columns,
+            settings_.data(), &silent, const_cast<double*>(b), x, &error);
     return error;
   }
 
