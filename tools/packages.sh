@@ -167,6 +167,14 @@ require_python_tools() {
   python3 -m pip install --quiet --upgrade --target "$folder" 'conan==2.*' 'mypy==2.5.*' 'ruff==0.17.*'
 }
 
+# What it takes to make the systems of the field, from their makers' wheels.
+require_field_packages() {
+  local folder=$PWD/.cache/field/python
+  [[ ! -d $folder/skfem ]] || return 0
+  require_packages python3-pip
+  python3 -m pip install --quiet --upgrade --target "$folder" scipy scikit-fem
+}
+
 is_required() { [[ ";${WEFT_REQUIRED_BACKENDS:-};" == *";$1;"* ]]; }
 
 # Installs what it takes to build and test the backends in WEFT_REQUIRED_BACKENDS.

@@ -119,10 +119,10 @@ TEST_CASE("with no options, every nonsingular matrix is solved" *
 }
 
 TEST_CASE("multigrid CG on poisson3d:64 takes the serial iterations" * doctest::test_suite("mpi")) {
-  const int serial = iterations_of(run_weft({"solve", "poisson3d:64", "--json"}));
+  const int serial = iterations_of(run_weft({"solve", "poisson3d:64", "--method", "cg", "--json"}));
   for (const int ranks : {1, 2, 3, 4, 8}) {
     CAPTURE(ranks);
-    const Outcome outcome = solve_on(ranks, {"poisson3d:64"});
+    const Outcome outcome = solve_on(ranks, {"poisson3d:64", "--method", "cg"});
     CHECK(std::abs(iterations_of(outcome) - serial) <= 3);
     const Leaves report = parse_json(outcome.out);
     CHECK(report.at("/preconditioner") == "amg");

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "cli/cli.hpp"
+#include "solvers/elastic_beam.hpp"
 
 namespace weft::test {
 namespace {
@@ -123,8 +124,9 @@ TEST_CASE_FIXTURE(SmallSystem,
   check_small_solution(folder.path() / "x.mtx");
 }
 
-TEST_CASE_FIXTURE(SmallSystem, "a large Poisson problem gets multigrid, whose levels are shown") {
-  const Leaves report = parse_json(solve({"poisson3d:20", "--json"}).out);
+TEST_CASE_FIXTURE(SmallSystem,
+                  "CG on a large Poisson problem gets multigrid, whose levels are shown") {
+  const Leaves report = parse_json(solve({"poisson3d:20", "--method", "cg", "--json"}).out);
   CHECK(report.at("/method") == "cg");
   CHECK(report.at("/preconditioner") == "amg");
   CHECK(report.at("/levels/0/rows") == "8000");
@@ -133,7 +135,71 @@ TEST_CASE_FIXTURE(SmallSystem, "a large Poisson problem gets multigrid, whose le
   for (const auto& [path, leaf] : report)
     entries += path.ends_with("/entries") ? std::stod(leaf) : 0;
   CHECK(std::stod(report.at("/operator_complexity")) == doctest::Approx(entries / 53600));
-  CHECK_CONTAINS(solve({"poisson3d:20"}).out, "\n1      8000  53600    6.7\n2 ");
+  CHECK_CONTAINS(solve({"poisson3d:20", "--method", "cg"}).out, "\n1      8000  53600    6.7\n2 ");
+}
+
+TEST_CASE_FIXTURE(SmallSystem, "a guess, an absolute tolerance and a restart reach the solver") {
+  const std::string banner = "%%MatrixMarket matrix array real general\n";
+  const auto iterations = [&](std::vector<std::string> words) {
+    words.insert(words.end(), {"a.mtx", "--rhs", "b.mtx", "--method", "gmres", "--preconditioner",
+                               "none", "--json"});
+    const Outcome outcome = solve(words);
+    CHECK(outcome.status == 0);
+    return std::stoi(parse_json(outcome.out).at("/iterations"));
+  };
+  folder.write("guess.mtx", banner + "3 1\n1\n2\n3\n");
+  CHECK(iterations({}) == 3);
+  CHECK(iterations({"--guess", "guess.mtx", "-o", "x.mtx"}) == 0);
+  check_small_solution(folder.path() / "x.mtx");
+  CHECK(iterations({"--atol", "12"}) == 0);  // ‖b‖ is 11.5.
+  CHECK(iterations({"--restart", "1"}) > 10);
+
+  folder.write("two.mtx", banner + "3 2\n1\n2\n3\n1\n2\n3\n");
+  check_refusal(solve({"a.mtx", "--guess", "two.mtx"}),
+                "a column for each of the 1 right-hand sides");
+  check_refusal(solve({"poisson2d:2", "--guess", "guess.mtx"}), "the guess is 3 x 1");
+  check_refusal(solve({"a.mtx", "--guess", "guess.mtx", "-o", "guess.mtx"}), "guess.mtx");
+}
+
+TEST_CASE_FIXTURE(SmallSystem, "a null space is the constant, or comes from a file") {
+  const std::string banner = "%%MatrixMarket matrix array real general\n";
+  folder.write("springs.mtx", banner + "3 3\n1\n-1\n0\n-1\n2\n-1\n0\n-1\n1\n");
+  folder.write("load.mtx", banner + "3 1\n3\n0\n-3\n");
+  folder.write("null.mtx", banner + "3 1\n7\n7\n7\n");
+  for (const char* null_space : {"constant", "null.mtx"}) {
+    folder.write("x.mtx", "old");
+    CHECK(solve({"springs.mtx", "--rhs", "load.mtx", "--guess", "null.mtx", "--null-space",
+                 null_space, "-o", "x.mtx"})
+              .status == 0);
+    const std::vector<double> x = solution_in(folder.path() / "x.mtx");
+    REQUIRE(x.size() == 3);
+    CHECK(std::abs(x[0] - 3) + std::abs(x[1]) + std::abs(x[2] + 3) < 1e-7);
+  }
+}
+
+TEST_CASE_FIXTURE(SmallSystem, "coordinates give multigrid the rigid-body modes") {
+  const ElasticBeam beam(24, 3);
+  write_matrix_market(folder.path() / "beam.mtx", beam.problem.matrix());
+  write_matrix_market(folder.path() / "load.mtx",
+                      Dense(beam.problem.n, 1, to_device(beam.problem.rough_vector())));
+  std::string nodes =
+      "%%MatrixMarket matrix array real general\n" + std::to_string(beam.problem.n / 3) + " 3\n";
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int k = axis; k < beam.problem.n; k += 3)
+      nodes += std::to_string(beam.coordinates[k]) + '\n';
+  }
+  folder.write("nodes.mtx", nodes);
+  const auto iterations = [&](const char* option, const char* value) {
+    const Outcome outcome = solve({"beam.mtx", "--rhs", "load.mtx", "--method", "cg",
+                                   "--preconditioner", "amg", option, value, "--json"});
+    return std::stoi(parse_json(outcome.out).at("/iterations"));
+  };
+  CHECK(iterations("--block-size", "3") < iterations("--block-size", "1"));
+  CHECK(2 * iterations("--coordinates", "nodes.mtx") < iterations("--block-size", "3"));
+  check_refusal(solve({"a.mtx", "--coordinates", "nodes.mtx"}), "a row of 2 or 3 for each node");
+  check_refusal(solve({"beam.mtx", "--coordinates", "nodes.mtx", "--block-size", "2"}),
+                "--block-size is 2");
+  check_refusal(solve({"a.mtx", "--block-size", "2"}), "does not divide the 3 rows");
 }
 
 TEST_CASE_FIXTURE(SmallSystem, "the history is written for a solve that fails too") {
@@ -240,7 +306,8 @@ TEST_CASE_FIXTURE(SmallSystem, "without --rhs the solution is all ones") {
 }
 
 TEST_CASE_FIXTURE(SmallSystem, "not converging has status 1, and keeps the old solution") {
-  const Outcome outcome = solve({"poisson2d:50", "--max-iterations", "2", "-o", "x.mtx", "--json"});
+  const Outcome outcome =
+      solve({"poisson2d:50", "--method", "cg", "--max-iterations", "2", "-o", "x.mtx", "--json"});
   CHECK(outcome.status == 1);
   CHECK(parse_json(outcome.out).at("/converged") == "false");
   CHECK(parse_json(outcome.out).at("/iterations") == "2");

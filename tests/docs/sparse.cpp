@@ -109,14 +109,14 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
     CHECK(result.iterations == 2);
   }
   SUBCASE("a nest") {
-#include "solvers_3.cpp"
+#include "solvers_4.cpp"
     CHECK(solver.solve(b, x).converged);
   }
   SUBCASE("an operator") {
     const int n = 2;
     const auto& nearby_matrix = A;
     const auto apply_stencil = [&](auto from, auto to) { weft::multiply(1.0, A, from, 0.0, to); };
-#include "solvers_4.cpp"
+#include "solvers_5.cpp"
     solver.solve(b, x);
   }
   SUBCASE("a method") {
@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
       CHECK(given.rows() == 2);
     };
     const auto improve = [&](auto rhs, auto guess) { exact.solve(rhs, guess); };
-#include "solvers_5.cpp"
+#include "solvers_6.cpp"
     solver.solve(b, x);
   }
   SUBCASE("Newton's method") {
@@ -135,10 +135,16 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
       weft::multiply(1.0, A, at, -1.0, f);
     };
     const auto jacobian = [&](auto /*at*/) -> const weft::Csr<double>& { return A; };
-#include "solvers_6.cpp"
+#include "solvers_7.cpp"
     CHECK(result.converged);
   }
   CHECK(is_solved());
+}
+
+TEST_CASE("solvers.md, on saddle points") {
+  const auto A = Csr<double>::from_triplets(2, 2, {0, 0, 1}, {0, 1, 0}, {2, 1, 1});
+#include "solvers_3.cpp"
+  CHECK(is_near(solve_from(solver, {4, 1}, {0, 0}).second, {1, 2}));
 }
 
 TEST_CASE_FIXTURE(System, "direct-solvers.md") {

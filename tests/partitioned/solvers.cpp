@@ -1,5 +1,6 @@
 #include "partitioned/ranks.hpp"
 #include "solvers/elastic_beam.hpp"
+#include "solvers/saddle_points.hpp"
 #include "weft/solvers/factorization.hpp"
 
 namespace weft::test {
@@ -157,6 +158,38 @@ TEST_CASE("across ranks a singular system is solved where it can be, and only th
     Solver solver(matrix_of(partition, problem));
     CHECK_FALSE(solve_on(partition, problem, solver, {0, 2, 0}).converged);
     CHECK(solve_on(partition, problem, solver, {1, 2, 3}).converged);
+  });
+}
+
+TEST_CASE("a saddle point's blocks hardly notice the partition" * doctest::test_suite("device")) {
+  for (const auto kind : {StaggeredFlow::stokes, StaggeredFlow::darcy, StaggeredFlow::oseen}) {
+    const StaggeredFlow flow(16, kind);
+    const Vector b = flow.problem.times(flow.solution());
+    const SolverOptions options{kind == StaggeredFlow::oseen ? "gmres" : "minres", "schur"};
+    const std::int64_t serial = flow.problem.iterations(options, b);
+    on_ranks({3}, [&](const Communicator& ranks) {
+      const Partition partition = scattered(ranks, flow.problem.n);
+      const auto matrix = matrix_of(partition, flow.problem);
+      Solver solver(matrix, options);
+      solver.update(matrix);
+      PartitionedVector<double> x(partition);
+      CHECK(solver.solve(to_device(owned_part(partition, b)), x).iterations <= 3 * serial / 2);
+      CHECK(is_near(to_host(x.owned()), owned_part(partition, flow.solution()), 1e-5));
+    });
+  }
+}
+
+TEST_CASE("across ranks auto factors a large matrix that nothing else solves") {
+  Problem<> shuffle{201000};
+  for (int i = 0; i < shuffle.n; ++i)
+    shuffle.add(i, static_cast<int>((7919LL * i + 5) % shuffle.n), 2 + std::sin(i));
+  const Vector exact = shuffle.rough_vector();
+  on_ranks({2}, [&](const Communicator& ranks) {
+    const auto partition = Partition::uniform(ranks, shuffle.n);
+    Solver solver(matrix_of(partition, shuffle));
+    PartitionedVector<double> x(partition);
+    CHECK(solver.solve(to_device(owned_part(partition, shuffle.times(exact))), x).converged);
+    CHECK(is_near(to_host(x.owned()), owned_part(partition, exact), 1e-12));
   });
 }
 

@@ -1,6 +1,7 @@
-weft_test_program(solvers SOURCES attempts.cpp columns.cpp convergence.cpp interface.cpp methods.cpp
-                                  multigrid.cpp nesting.cpp newton.cpp preconditioners.cpp
-                                  random_scalings.cpp singular.cpp LIBRARIES weft::core)
+weft_test_program(solvers SOURCES attempts.cpp automatic.cpp columns.cpp convergence.cpp interface.cpp
+                                  methods.cpp multigrid.cpp nesting.cpp newton.cpp preconditioners.cpp
+                                  random_scalings.cpp saddle_points.cpp singular.cpp
+                  LIBRARIES weft::core)
 
 set(small test_solvers --test-suite-exclude=large,huge)
 set(every_kernel "--test-case=after set-up*")
@@ -10,7 +11,7 @@ weft_device_test(solvers.threads COMMAND test_solvers "--test-case=threads*" ON 
 weft_device_test(solvers.gpu_shape COMMAND test_solvers --test-suite-exclude=huge ON cpu
                  ENVIRONMENT WEFT_ALGORITHMS=gpu)
 foreach(shape cpu gpu)
-  weft_device_test(solvers.checked_${shape}_shape COMMAND ${small} ${every_kernel},*null*,*step*,*columns*<double>
+  weft_device_test(solvers.checked_${shape}_shape COMMAND ${small} ${every_kernel},*null*,*step*,*saddle*,*convection*,*columns*<double>
                    ON cpu ENVIRONMENT WEFT_ALGORITHMS=${shape} WEFT_CHECK=1 WEFT_SPARSE=generic)
 endforeach()
 weft_device_test(solvers.no_fp64 COMMAND ${small} "--test-case=every method*<float>" ON cpu

@@ -19,6 +19,7 @@ TEST_CASE("each name in the tables runs as itself, and keeps to its properties")
   for (const PreconditionerInfo& info : preconditioners()) {
     INFO(info.name);
     SolverOptions options{"gmres", std::string(info.name)};
+    options.schur.constraints = {0};
     if (info.varies) options.inner = {{.method = "gmres"}};
     const auto is_refused = [&](auto matrix) {
       return error_of([&] { return Solver(std::move(matrix), options); })

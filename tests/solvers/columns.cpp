@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "solvers/problems.hpp"
+#include "solvers/saddle_points.hpp"
 
 namespace weft::test {
 namespace {
@@ -82,6 +82,11 @@ TEST_CASE_TEMPLATE("each of several columns gets the solution that it would alon
 TEST_CASE("every preconditioner takes several columns") {
   const auto problem = laplacian(2, 12);
   for (const PreconditionerInfo& info : preconditioners()) {
+    if (info.name == "schur") {
+      check_against_single_solves(StaggeredFlow(8, StaggeredFlow::darcy).problem,
+                                  {"minres", "schur", 1e-10}, 5);
+      continue;
+    }
     SolverOptions options{.method = info.varies ? "gmres" : "cg",
                           .preconditioner = std::string(info.name),
                           .rtol = 1e-10,

@@ -40,15 +40,20 @@ TEST_CASE("penalties and mixed units neither hide an error nor deny a right answ
   }
 }
 
-TEST_CASE("larger plates are solved, the symmetric ones by multigrid" *
-          doctest::test_suite("large")) {
+TEST_CASE("larger plates are solved, by multigrid too" * doctest::test_suite("large")) {
   for (const HeldPlate& plate : misleading_plates(50)) {
     Solver solver(plate.problem.matrix());
     const auto [result, x] = solve_from(solver, plate.b, Vector(plate.problem.n));
     INFO(solver.choice());
     CHECK(result.converged);
-    CHECK((solver.method() == "cg" && solver.preconditioner() == "amg") == plate.is_symmetric);
+    CHECK(solver.method() != "bicgstab");
     CHECK(is_near(x, plate.exact, 1e-6));
+
+    Solver multigrid(plate.problem.matrix(),
+                     {plate.is_symmetric ? "cg" : "bicgstab", "amg", default_rtol, 100});
+    const auto [by_levels, z] = solve_from(multigrid, plate.b, Vector(plate.problem.n));
+    CHECK_MESSAGE(by_levels.converged, by_levels.reason);
+    CHECK(is_near(z, plate.exact, 1e-6));
 
     Solver named(plate.problem.matrix(),
                  {.method = "bicgstab", .preconditioner = "ilu0", .max_iterations = 150});

@@ -36,7 +36,6 @@ TEST_CASE_TEMPLATE("every method with every preconditioner", T, float, double, C
     options.multigrid.coarsest_size = 20;
     const std::int64_t plain = definite.iterations(options, b);
     for (const std::string preconditioner : {"jacobi", "chebyshev", "ilu0", "ic0", "amg"}) {
-      if (preconditioner == "amg" && detail::is_complex<T>) continue;
       options.preconditioner = preconditioner;
       INFO(method, " with ", preconditioner);
       CHECK(definite.iterations(options, b) < (preconditioner == "jacobi" ? plain + 2 : plain));
@@ -186,22 +185,19 @@ TEST_CASE("auto says what it chose, and falls back") {
   };
   CHECK(chosen(laplacian(2, 5)) ==
         "direct none: the matrix is symmetric, with 25 rows and a positive diagonal");
-  CHECK_CONTAINS(chosen(laplacian(2, 46)), "cg amg: the matrix is symmetric");
-  CHECK_CONTAINS(chosen(stencil<double>(2, 46, 4, -1.5, -0.5)),
-                 "bicgstab ilu0: the matrix is not symmetric");
-  // Its diagonal is positive, and yet it is indefinite.
-  const std::string helmholtz = chosen(stencil<double>(2, 46, 3.1, -1, -1));
-  CHECK_CONTAINS(helmholtz, "direct none");
-  CHECK_CONTAINS(helmholtz, "gave up on cg with amg (breakdown");
-  auto lopsided = laplacian(2, 46);
-  lopsided.add(0, 1, 1);
-  CHECK_CONTAINS(chosen(lopsided), "bicgstab amg: the matrix is not quite symmetric");
+  CHECK_CONTAINS(chosen(stencil<double>(3, 14, 6.5, -1, -1)), "cg jacobi: the matrix is symmetric");
+  CHECK_CONTAINS(chosen(stencil<double>(3, 14, 7, -1.5, -0.5)),
+                 "bicgstab jacobi: the matrix is not symmetric");
+  // Its diagonal is positive and its rows' sums are too, and yet it is indefinite.
+  const std::string indefinite = chosen(stencil<double>(2, 46, 3.5, 1, 1));
+  CHECK_FALSE(indefinite.starts_with("cg"));
+  CHECK_CONTAINS(indefinite, "gave up on cg with jacobi (breakdown");
 }
 
 TEST_CASE("auto chooses again for values of another kind") {
   Solver solver(stencil<double>(2, 46, 0, 0, 0).matrix());
-  for (const auto& [problem, method] :
-       {std::pair{laplacian(2, 46), "cg"}, {stencil<double>(2, 46, 4, -1.5, -0.5), "bicgstab"}}) {
+  for (const auto& [problem, method] : {std::pair{stencil<double>(2, 46, 5, -1, -1), "cg"},
+                                        {stencil<double>(2, 46, 5, -1.5, -0.5), "bicgstab"}}) {
     solver.update(problem.matrix());
     CHECK(solver.method() == method);
     CHECK(problem.solve(solver, problem.rough_vector()).converged);

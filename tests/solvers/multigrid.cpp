@@ -23,11 +23,34 @@ Problem<> bilinear(int side, double epsilon) {
   return problem;
 }
 
-void join(Problem<>& problem, int i, int j, double weight) {
-  problem.add(i, i, weight);
-  problem.add(j, j, weight);
-  problem.add(i, j, -weight);
-  problem.add(j, i, -weight);
+/// Upwind differences for a flow that turns about the middle of a square.
+Problem<> vortex(int side, double peclet) {
+  Problem<> problem{side * side};
+  for (int i = 0; i < problem.n; ++i) {
+    const int at[] = {i % side, i / side};
+    const double wind[] = {2.0 * at[1] / side - 1, 1 - 2.0 * at[0] / side};
+    for (const auto& [axis, step] : {std::pair{0, -1}, {0, 1}, {1, -1}, {1, 1}}) {
+      const double weight = 1 + peclet * std::max(-step * wind[axis], 0.0);
+      problem.add(i, i, weight);
+      if (at[axis] + step >= 0 && at[axis] + step < side)
+        problem.add(i, i + step * (axis == 0 ? 1 : side), -weight);
+    }
+  }
+  return problem;
+}
+
+/// Checks the error, and gives the iterations.
+template <class T>
+std::int64_t iterations_for(const Problem<T>& problem, const SolverOptions& options,
+                            double tolerance = 1e-4) {
+  const std::vector<T> exact = problem.rough_vector();
+  Solver solver(problem.matrix(), options);
+  auto x = zeros<T>(problem.n);
+  const SolveResult result = solver.solve(to_device(problem.times(exact)), x);
+  CHECK_MESSAGE(result.converged, result.reason);
+  CHECK(std::ranges::equal(to_host(x), exact,
+                           [&](T a, T b) { return std::abs(a - b) <= tolerance; }));
+  return result.iterations;
 }
 
 /// Returns the iterations.
@@ -70,6 +93,14 @@ TEST_CASE("multigrid takes a matrix with nothing to coarsen, and rows that stand
   CHECK(mixed.iterations(options, mixed.rough_vector()) <= 15);
 }
 
+TEST_CASE("multigrid copes with convection") {
+  for (const double peclet : {0.1, 100.0}) {
+    CHECK(iterations_for(vortex(16, peclet), {.method = "bicgstab",
+                                              .preconditioner = "amg",
+                                              .multigrid = {.coarsest_size = 20}}) <= 16);
+  }
+}
+
 TEST_CASE("rigid-body modes strain nothing") {
   const auto stiffness = ElasticBeam::cube_stiffness();
   Vector corners;
@@ -85,6 +116,18 @@ TEST_CASE("rigid-body modes strain nothing") {
 }
 
 TEST_SUITE("large") {
+  TEST_CASE("multigrid beats incomplete factors on a large vortex") {
+    const Problem<> problem = vortex(160, 100);
+    CHECK(4 * iterations_for(problem, {"bicgstab", "amg"}) <
+          iterations_for(problem, {"bicgstab", "ilu0"}));
+  }
+
+  TEST_CASE("multigrid takes complex matrices") {
+    const Complex beside = std::polar(1.0, 0.01);
+    CHECK(iterations_for(stencil<Complex>(2, 80, 4, -beside, -conj(beside)), {"cg", "amg"}) <= 16);
+    CHECK(iterations_for(stencil<Complex>(2, 80, {4, 0.01}, -1, -1), {"gmres", "amg"}) <= 16);
+  }
+
   TEST_CASE("multigrid follows anisotropy") {
     for (const double epsilon : {1.0, 1e-2, 1e-4}) {
       check_hierarchy("epsilon " + std::to_string(epsilon), bilinear(100, epsilon), 30, 2.5);
@@ -96,8 +139,8 @@ TEST_SUITE("large") {
     Problem<> problem{side * side};
     for (int i = 0; i < problem.n; ++i) {
       const double weight = (i % side / 12 + i / side / 12) % 2 == 0 ? 1 : 1e5;
-      if (i % side + 1 < side) join(problem, i, i + 1, weight);
-      if (i + side < problem.n) join(problem, i, i + side, weight);
+      if (i % side + 1 < side) problem.join(i, i + 1, weight);
+      if (i + side < problem.n) problem.join(i, i + side, weight);
       if (i < side) problem.add(i, i, weight);
     }
     check_hierarchy("a checkerboard", problem, 35, 2);
@@ -105,7 +148,7 @@ TEST_SUITE("large") {
 
   TEST_CASE("hubs do not make the coarse levels dense") {
     auto grid = laplacian(2, 60);
-    for (int i = 1; i < grid.n; ++i) join(grid, 0, i, 1e-4);
+    for (int i = 1; i < grid.n; ++i) grid.join(0, i, 1e-4);
     check_hierarchy("a dense row", grid, 30, 3, 2);
 
     // Each new node joins three ends of earlier edges.
@@ -116,7 +159,7 @@ TEST_SUITE("large") {
       graph.add(i, i, 0.01);
       for (int edge = 0; edge < 3 && i > 0; ++edge) {
         const int other = ends[dice() % ends.size()];
-        if (other != i) join(graph, i, other, 1);
+        if (other != i) graph.join(i, other, 1);
         ends.insert(ends.end(), {i, other});
       }
     }
@@ -140,6 +183,30 @@ TEST_SUITE("large") {
 }
 
 TEST_SUITE("huge") {
+  TEST_CASE("a cycle in single precision converges as one in double does, at any scale") {
+    for (const double scale : {1e-200, 1e60}) {
+      // The second has an island that hangs on links which a float would lose.
+      for (const double link : {1.0, 1e-11}) {
+        constexpr int side = 480;
+        Problem<> problem{side * side};
+        for (int i = 0; i < problem.n; ++i) {
+          if (i < side) problem.add(i, i, scale);
+          if (i % side + 1 < side) problem.join(i, i + 1, scale);
+          if (i + side < problem.n)
+            problem.join(i, i + side, scale * (i / side == side / 2 ? link : 1));
+        }
+        const auto with = [&](bool may_be_single) {
+          return iterations_for(problem,
+                                {.method = "cg",
+                                 .preconditioner = "amg",
+                                 .multigrid = {.may_use_single_precision = may_be_single}},
+                                link == 1 ? 1e-4 : 1);
+        };
+        CHECK(with(true) <= with(false) + 1);
+      }
+    }
+  }
+
   TEST_CASE("multigrid's iterations hardly grow with the grid") {
     for (const int side : {64, 100}) check_poisson(poisson3d<double>(side), 17, laplacian(3, side));
     check_poisson(poisson2d<double>(1000), 20, laplacian(2, 1000));

@@ -23,6 +23,14 @@ struct Problem {
     values.push_back(value);
   }
 
+  /// A spring between two unknowns.
+  void join(int i, int j, T weight) {
+    add(i, i, weight);
+    add(j, j, weight);
+    add(i, j, -weight);
+    add(j, i, -weight);
+  }
+
   template <class Index = std::int32_t>
   [[nodiscard]] Csr<T, Index> matrix() const {
     return Csr<T, Index>::from_triplets(n, n, rows, cols, values);

@@ -19,7 +19,7 @@ add_executable(weft_cli
   main.cpp backends.cpp bench.cpp conformance.cpp inspect.cpp multiply.cpp solve.cpp use.cpp
   archive.cpp completion.cpp destination.cpp history.cpp input.cpp json.cpp output.cpp
   pattern_picture.cpp png.cpp progress_line.cpp ranks.cpp solve_report.cpp solve_watcher.cpp
-  solver_names.cpp table.cpp)
+  solver_names.cpp system_input.cpp table.cpp)
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft INSTALL_RPATH "${WEFT_PROGRAM_RPATH}")
 # The SDK is for SharedLibrary, with which --mpi opens libweft_mpi.
 target_link_libraries(weft_cli PRIVATE weft::core weft::conformance weft::sdk CLI11::CLI11 fmt::fmt

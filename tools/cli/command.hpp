@@ -33,7 +33,7 @@ struct Option {
   std::string value_name;
   std::string help;
   /// Where the value goes; a bool is a flag. What it holds beforehand is the default.
-  std::variant<bool*, std::string*, double*, std::int64_t*, std::optional<double>*> target;
+  std::variant<bool*, std::string*, double*, int*, std::int64_t*, std::optional<double>*> target;
   bool required = false;
   std::vector<std::string> choices{};  ///< The values that a shell completes.
 };

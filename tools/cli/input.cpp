@@ -51,20 +51,21 @@ void MatrixInput::require_square() const {
                           file_->size_line(), shape_text(rows(), cols())));
 }
 
-RightHandSides::RightHandSides(const std::string& path, std::int64_t rows)
-    : file_(open_file_or_member(path, "_b.mtx")), rows_(rows) {
+ColumnsFile::ColumnsFile(const std::string& path, const char* member, const char* what,
+                         std::int64_t rows)
+    : file_(open_file_or_member(path, member)), rows_(rows) {
   const MatrixMarketHeader& header = file_.header();
   if (header.rows == rows && header.cols > 0) {
     count_ = header.cols;
   } else if (header.rows != 1 || header.cols != rows) {
     throw Error(ErrorCode::bad_input,
-                fmt::format("{}: the right-hand side is {}, but the matrix has {} rows and needs "
+                fmt::format("{}: the {} is {}, but the matrix has {} rows and needs "
                             "one or more columns of as many",
-                            file_.size_line(), shape_text(header.rows, header.cols), rows));
+                            file_.size_line(), what, shape_text(header.rows, header.cols), rows));
   }
 }
 
-bool RightHandSides::is_complex() const {
+bool ColumnsFile::is_complex() const {
   return file_.header().field == MatrixMarketHeader::Field::complex;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the arguments MATRIX and --rhs name.
+// What the arguments MATRIX, --rhs and their like name.
 
 #include <cstdint>
 #include <optional>
@@ -46,10 +46,10 @@ class MatrixInput {
 };
 
 /// A file of columns with `rows` values each, or of one such row, read as far as its size line.
-/// From an archive it is NAME/NAME_b.mtx.
-class RightHandSides {
+/// From an archive it is the file whose name ends in `member`. Errors call it `what`.
+class ColumnsFile {
  public:
-  RightHandSides(const std::string& path, std::int64_t rows);
+  ColumnsFile(const std::string& path, const char* member, const char* what, std::int64_t rows);
 
   [[nodiscard]] bool is_complex() const;
   [[nodiscard]] std::int64_t count() const { return count_; }

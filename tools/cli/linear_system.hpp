@@ -7,34 +7,12 @@
 #include <cmath>
 #include <optional>
 
-#include "input.hpp"
-#include "ranks.hpp"
+#include "system_input.hpp"
 #include "weft/partitioned/partitioned_vector.hpp"
 #include "weft/solvers/linear_operator.hpp"
+#include "weft/solvers/options.hpp"
 
 namespace weft::cli {
-
-/// Files are opened on rank 0 alone, so the others need not see them.
-struct SystemInput {
-  SystemInput(const Communicator& ranks, const std::string& matrix_name,
-              const std::string& rhs_name)
-      : name(matrix_name), has_rhs(!rhs_name.empty()) {
-    if (ranks.rank() == 0 || MatrixInput::is_generated(name)) matrix.emplace(name).require_square();
-    rows = from_rank_0(ranks, matrix ? matrix->rows() : 0);
-    if (ranks.rank() == 0 && has_rhs) rhs.emplace(rhs_name, rows);
-    columns = from_rank_0(ranks, rhs ? rhs->count() : 1);
-    is_complex =
-        from_rank_0(ranks, (matrix && matrix->is_complex()) || (rhs && rhs->is_complex())) != 0;
-  }
-
-  std::string name;
-  bool has_rhs;
-  std::optional<MatrixInput> matrix;
-  std::optional<RightHandSides> rhs;
-  std::int64_t rows = 0;
-  std::int64_t columns = 1;
-  bool is_complex = false;
-};
 
 /// This rank's part, on its default device.
 template <class T>
@@ -43,6 +21,10 @@ struct LinearSystem {
   Dense<T> b;
   std::int64_t entries;
   std::optional<Partition> partition{};
+  Dense<T> x{};  ///< The initial guess.
+  std::vector<std::vector<double>> null_space{};
+  std::vector<std::vector<double>> rigid_modes{};
+  int block_size = 0;
 };
 
 // A times a vector of ones, so that the exact solution is known.
@@ -68,7 +50,7 @@ template <class T>
 std::pair<HostCsr<T>, HostDense<T>> read_system(SystemInput& input) {
   if (!input.matrix) return {};
   auto matrix = input.matrix->load<T, std::int32_t>();
-  auto b = input.rhs ? input.rhs->load<T>() : row_sums(matrix, input.name);
+  auto b = input.rhs ? input.rhs->load<T>() : row_sums(matrix, input.files.matrix);
   return {std::move(matrix), std::move(b)};
 }
 
@@ -80,33 +62,42 @@ LinearSystem<T> whole_system(SystemInput& input) {
   return {to_device(std::move(matrix)), std::move(on_device), entries};
 }
 
+/// Collective: this rank's rows of the columns that rank 0 has.
+template <class T>
+Dense<T> own_rows(const std::optional<Partition>& partition, const HostDense<T>& whole,
+                  std::int64_t columns) {
+  if (!partition) return to_device(whole);
+  auto own = Dense<T>::zeros(partition->owned_size(), columns);
+  PartitionedVector<T> column(*partition);
+  for (std::int64_t j = 0; j < columns; ++j) {
+    column.distribute(std::span(whole.values).subspan(j * whole.rows, whole.rows));
+    copy(column.owned(), own.column(j));
+  }
+  return own;
+}
+
 template <class T>
 LinearSystem<T> with_columns_of_rank_0(PartitionedMatrix<T> matrix, const HostDense<T>& whole,
                                        std::int64_t columns) {
   const Partition partition = matrix.partition();
-  auto b = Dense<T>::zeros(partition.owned_size(), columns);
-  PartitionedVector<T> column(partition);
-  for (std::int64_t j = 0; j < columns; ++j) {
-    column.distribute(std::span(whole.values).subspan(j * whole.rows, whole.rows));
-    copy(column.owned(), b.column(j));
-  }
   const std::int64_t entries = matrix.global_nnz();
-  return {std::move(matrix), std::move(b), entries, partition};
+  return {std::move(matrix), own_rows(partition, whole, columns), entries, partition};
 }
 
 /// Each rank generates its own rows. A file is dealt out by rank 0.
 template <class T>
 LinearSystem<T> partitioned_system(const Communicator& ranks, SystemInput& input, bool by_metis) {
-  if (!input.matrix || !MatrixInput::is_generated(input.name)) {
+  const int unit = std::max(input.block_size, 1);
+  if (!input.matrix || !MatrixInput::is_generated(input.files.matrix)) {
     auto [whole, b] = read_system<T>(input);
-    const Partition partition =
-        by_metis ? Partition::metis(ranks, whole) : Partition::uniform(ranks, input.rows);
+    const Partition partition = by_metis ? Partition::metis(ranks, whole, unit)
+                                         : Partition::uniform(ranks, input.rows, unit);
     return with_columns_of_rank_0(PartitionedMatrix<T>::distribute(partition, std::move(whole)), b,
                                   input.columns);
   }
-  const Partition partition = Partition::uniform(ranks, input.rows);
+  const Partition partition = Partition::uniform(ranks, input.rows, unit);
   auto matrix = input.matrix->generate<T>(partition);
-  if (input.has_rhs) {
+  if (!input.files.rhs.empty()) {
     return with_columns_of_rank_0(std::move(matrix),
                                   input.rhs ? input.rhs->load<T>() : HostDense<T>(), input.columns);
   }
@@ -115,6 +106,28 @@ LinearSystem<T> partitioned_system(const Communicator& ranks, SystemInput& input
   multiply(1, matrix, ones, 0, b.column(0));
   const std::int64_t entries = matrix.global_nnz();
   return {std::move(matrix), std::move(b), entries, partition};
+}
+
+/// Collective: gives a system its guess, and what the files say about its unknowns.
+template <class T>
+void add_vectors(const Communicator& ranks, SystemInput& input, LinearSystem<T>& system) {
+  const std::int64_t n = system.b.rows();
+  system.x = input.files.guess.empty()
+                 ? Dense<T>::zeros(n, input.columns)
+                 : own_rows(system.partition, input.guess ? input.guess->load<T>() : HostDense<T>(),
+                            input.columns);
+  system.block_size = input.block_size;
+  if (input.files.has_constant_null_space()) system.null_space.emplace_back(n, 1.0);
+  if (input.null_vectors > 0) {
+    const Dense<double> basis = own_rows(
+        system.partition, input.null_space ? input.null_space->load<double>() : HostDense<double>(),
+        input.null_vectors);
+    for (std::int64_t j = 0; j < basis.cols(); ++j)
+      system.null_space.push_back(to_host(basis.column(j)));
+  }
+  if (input.files.coordinates.empty()) return;
+  const Dense<double> coordinates = own_rows(system.partition, input.load_coordinates(), 1);
+  system.rigid_modes = rigid_body_modes(ranks, to_host(coordinates.values()), input.block_size);
 }
 
 /// Collective: all rows of x on rank 0, in the input's order, and none on the others.

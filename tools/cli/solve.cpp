@@ -24,8 +24,7 @@ namespace {
 constexpr int columns_together = std::numeric_limits<int>::max();
 
 struct SolveArguments {
-  std::string matrix;
-  std::string rhs;
+  SystemFiles files;
   SolverOptions solver = {.columns_at_once = columns_together};
   std::string device;
   std::string output;
@@ -38,11 +37,16 @@ struct SolveArguments {
 
 // The solver takes the matrix over, so that it is never held twice.
 template <class T>
-History solve_columns(const Communicator& ranks, LinearSystem<T>& system, Dense<T>& x,
+History solve_columns(const Communicator& ranks, LinearSystem<T>& system,
                       const SolveArguments& arguments, SolveReport& report) {
+  Dense<T>& x = system.x;
   const bool wants_history = !arguments.history.empty() || !arguments.plot.empty();
   SolveWatcher watcher(x.cols(), arguments.solver.rtol, wants_history);
   SolverOptions options = arguments.solver;
+  options.expected_solves = x.cols();
+  options.null_space = std::move(system.null_space);
+  options.multigrid.near_null_space = std::move(system.rigid_modes);
+  options.multigrid.block_size = system.block_size;
   if (ranks.rank() == 0 && watcher.is_needed()) {
     options.monitor = [&watcher](const SolveProgress& progress) {
       watcher.observe(progress);
@@ -74,7 +78,7 @@ History solve_columns(const Communicator& ranks, LinearSystem<T>& system, Dense<
 
 bool wants_metis(const SolveArguments& arguments) {
   const std::string& name = arguments.partition;
-  const bool is_generated = MatrixInput::is_generated(arguments.matrix);
+  const bool is_generated = MatrixInput::is_generated(arguments.files.matrix);
   const auto refuse = [](const std::string& cause) {
     throw Error(ErrorCode::invalid_argument, "--partition " + cause);
   };
@@ -93,15 +97,16 @@ Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArgument
   const bool by_metis = wants_metis(arguments);
   auto system =
       arguments.mpi ? partitioned_system<T>(ranks, input, by_metis) : whole_system<T>(input);
-  auto x = Dense<T>::zeros(system.b.rows(), system.b.cols());
-  SolveReport report{.matrix = arguments.matrix,
+  add_vectors(ranks, input, system);
+  Dense<T>& x = system.x;
+  SolveReport report{.matrix = arguments.files.matrix,
                      .rows = input.rows,
                      .entries = system.entries,
-                     .rhs = arguments.rhs,
+                     .rhs = arguments.files.rhs,
                      .device_id = x.device().id(),
                      .device_name = x.device().name(),
                      .partition = by_metis ? "metis" : "blocks"};
-  const History history = solve_columns(ranks, system, x, arguments, report);
+  const History history = solve_columns(ranks, system, arguments, report);
   const bool converged = report.overall().converged;
   const bool keep = !arguments.output.empty();
   if (system.partition && from_rank_0(ranks, keep && converged) != 0) {
@@ -115,7 +120,7 @@ Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArgument
   if (!arguments.history.empty()) save(arguments.history, history_csv(history));
   if (!arguments.plot.empty()) {
     save(arguments.plot,
-         history_plot(history, arguments.solver.rtol, arguments.matrix, report.caption()));
+         history_plot(history, arguments.solver.rtol, arguments.files.matrix, report.caption()));
   }
   print(arguments.json ? report.json() : report.text());
   if (converged) return status;
@@ -124,25 +129,16 @@ Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArgument
   return status;
 }
 
-// The solver would say so too, but only once a long file has been read.
-void check_for_complex(const SolverOptions& options) {
-  for (const PreconditionerInfo& info : preconditioners()) {
-    if (info.name != options.preconditioner || !info.needs_real_values) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("the preconditioner {} takes real matrices, but this system is "
-                            "complex: leave out --preconditioner",
-                            info.name));
-  }
-}
-
 Exit solve_on(const Communicator& ranks, const SolveArguments& arguments) {
   check_options(arguments.solver);
   if (ranks.rank() == 0) {
-    require_destinations({arguments.output, arguments.history, arguments.plot},
-                         {arguments.matrix, arguments.rhs});
+    const SystemFiles& files = arguments.files;
+    require_destinations(
+        {arguments.output, arguments.history, arguments.plot},
+        {files.matrix, files.rhs, files.guess, files.coordinates, files.null_space_file()});
   }
-  SystemInput input(ranks, arguments.matrix, arguments.rhs);
-  if (input.is_complex) check_for_complex(arguments.solver);
+  SystemInput input(ranks, arguments.files, arguments.solver.multigrid.block_size);
+
   const DeviceScope scope(chosen_device(arguments.device));
   return input.is_complex ? solve_as<std::complex<double>>(ranks, input, arguments)
                           : solve_as<double>(ranks, input, arguments);
@@ -168,9 +164,11 @@ Command solve_command() {
       .name = "solve",
       .summary = "Solve A x = b",
       .options =
-          {matrix_option(arguments->matrix),
+          {matrix_option(arguments->files.matrix),
            {"--rhs", "FILE", "b, with a column for each system; without it, A times ones",
-            &arguments->rhs},
+            &arguments->files.rhs},
+           {"--guess", "FILE", "The initial x, with the columns of b; without it, zeros",
+            &arguments->files.guess},
            choice_option("--method", "M", "One of", solver.method, method_choices()),
            choice_option("--preconditioner", "P", "One of", solver.preconditioner,
                          preconditioner_choices()),
@@ -178,7 +176,16 @@ Command solve_command() {
                          local_solver_choices()),
            {"--rtol", "R", "Stop once |b - A x| <= R |b|, also with each row scaled to unit size",
             &solver.rtol},
+           {"--atol", "A", "Also stop once |b - A x| <= A", &solver.atol},
            {"--max-iterations", "N", "Give up after this many", &solver.max_iterations},
+           {"--restart", "N", "The iterations after which gmres starts afresh", &solver.restart},
+           {"--block-size", "N", "The unknowns of a node, for amg; with 0 the pattern tells",
+            &solver.multigrid.block_size},
+           {"--coordinates", "FILE", "A row of 2 or 3 for each node of an elastic body, for amg",
+            &arguments->files.coordinates},
+           {"--null-space", "constant|FILE",
+            "Of a singular symmetric matrix, with a column for each vector",
+            &arguments->files.null_space},
            device_option(arguments->device),
            {"--mpi", "", "Split the rows over the ranks that mpirun or srun has started",
             &arguments->mpi},
@@ -198,6 +205,7 @@ Command solve_command() {
           "  weft solve poisson3d:100\n"
           "  weft solve A.mtx --rhs b.mtx --rtol 1e-10 -o x.mtx\n"
           "  weft solve A.mtx --method gmres --preconditioner ilu0 --plot residual.svg\n"
+          "  weft solve beam.mtx --rhs load.mtx --coordinates nodes.mtx\n"
           "  weft solve 1138_bus.tar.gz --device opencl --json\n"
           "  mpirun -n 4 weft solve --mpi poisson3d:200",
       .run = [arguments] { return run_solve(*arguments); }};

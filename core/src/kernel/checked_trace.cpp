@@ -123,10 +123,9 @@ TracedKernel trace_and_check(void (*run)(), std::span<const Slot> slots, const T
   };
 
   RawTrace first = trace(nullptr);
-  if (author == trace::Author::library) {
-    for (BodyRange& body : first.bodies) body.author = author;
-  }
-  for (const RetracePlan& plan : plan_search(first)) {
+
+  const bool is_searched = author != trace::Author::library;
+  for (const RetracePlan& plan : is_searched ? plan_search(first) : std::vector<RetracePlan>()) {
     Retracer retracer(first, plan);
     trace(&retracer);
     retracer.finish();

@@ -1,7 +1,7 @@
 target_sources(weft_core PRIVATE
   blocks.cpp communicator.cpp ghosts.cpp global_sums.cpp halo.cpp in_process.cpp metis.cpp
   ownership.cpp partition.cpp partitioned_assembly.cpp partitioned_matrix.cpp
-  partitioned_vector.cpp row_block.cpp split_matrix.cpp)
+  partitioned_vector.cpp row_block.cpp split_matrix.cpp submatrix.cpp)
 
 find_path(WEFT_METIS_INCLUDE_DIR metis.h)
 find_library(WEFT_METIS_LIBRARY metis)

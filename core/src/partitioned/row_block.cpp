@@ -48,6 +48,8 @@ constexpr auto renumber_ghost_column = [](auto k, auto from, auto own_columns, a
                  [&] { return var(renumbered[from[k] - own_columns]); });
 };
 
+constexpr auto conjugate_element = [](auto k, auto values) { values[k] = conj(values[k]); };
+
 Array<std::int32_t> combined_offsets(View<const std::int32_t> a, int sign,
                                      View<const std::int32_t> b) {
   auto offsets = uninitialized<std::int32_t>(a.device(), a.size());
@@ -205,6 +207,14 @@ RowBlock<T> transposed(const RowBlock<T>& block) {
 }
 
 template <class T>
+RowBlock<T> adjoint_of(const RowBlock<T>& block) {
+  RowBlock<T> adjoint = transposed(block);
+  if constexpr (is_complex<T>)
+    parallel_for(adjoint.local.nnz(), conjugate_element, adjoint.local.values());
+  return adjoint;
+}
+
+template <class T>
 RowBlock<T> rows_for(const RowBlock<T>& a, const RowBlock<T>& b) {
   if (!b.rows.is_split()) return b.with(sharing_values(b.local));
   auto entries = deliver(b.rows.communicator(), rows_to_send(a.columns->route, b)).items;
@@ -229,20 +239,15 @@ RowBlock<T> product(const RowBlock<T>& a, const RowBlock<T>& b) {
   return {multiply(a.local, right.local), a.rows, right.columns};
 }
 
-#define INSTANTIATE(T)                        \
-  template RowBlock<T> joined(SplitView<T>);  \
-  template SplitMatrix<T> split(RowBlock<T>); \
-  template RowBlock<T> transposed(const RowBlock<T>&);
-WEFT_EACH_VALUE(INSTANTIATE)
-#undef INSTANTIATE
-
-// For multigrid, which takes real matrices.
 #define INSTANTIATE(T)                                                   \
+  template RowBlock<T> joined(SplitView<T>);                             \
+  template SplitMatrix<T> split(RowBlock<T>);                            \
+  template RowBlock<T> transposed(const RowBlock<T>&);                   \
+  template RowBlock<T> adjoint_of(const RowBlock<T>&);                   \
   template void split_values(const RowBlock<T>&, SplitMatrix<T>&);       \
   template RowBlock<T> rows_for(const RowBlock<T>&, const RowBlock<T>&); \
   template RowBlock<T> product(const RowBlock<T>&, const RowBlock<T>&);
-INSTANTIATE(float)
-INSTANTIATE(double)
+WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace weft::detail

@@ -33,6 +33,8 @@ void split_values(const RowBlock<T>& block, SplitMatrix<T>& matrix);
 
 template <class T>
 RowBlock<T> transposed(const RowBlock<T>& block);
+template <class T>
+RowBlock<T> adjoint_of(const RowBlock<T>& block);
 
 /// B's rows for all local columns of A, so that A B is the product of the two `local` matrices.
 template <class T>

@@ -25,6 +25,15 @@ constexpr auto drop_rounding = [](auto i, auto b, auto r) {
   when(abs(r[i]) <= rounding, [&] { r[i] = 0; });
 };
 
+constexpr auto solve_fixed_row = [](auto i, auto inverse, auto b, auto x) {
+  const auto solution = inverse[i] * b[i];
+  when((inverse[i] != 0) & is_finite(solution), [&] { x[i] = solution; });
+};
+
+constexpr auto clear_fixed_row = [](auto i, auto inverse, auto r) {
+  when(inverse[i] != 0, [&] { r[i] = 0; });
+};
+
 constexpr auto rescale = [](auto i, auto scale, auto r) { r[i] *= scale; };
 
 // x += e. What rounding leaves of the correction stays in e.
@@ -111,7 +120,10 @@ bool ColumnSolve<T>::is_inconsistent() const {
 // Takes out of r what no correction could remove, and gives the relative norms of the rest.
 template <class T>
 Norms ColumnSolve<T>::reachable_part() {
-  if (!equations_.is_uneven() && null_space_.empty()) return residual_.size;
+  const View<const T> fixed = strategy_.fixed_rows();
+  if (!equations_.is_uneven() && null_space_.empty() && !strategy_.road().skips_fixed_rows)
+    return residual_.size;
+  if (fixed.size() > 0) parallel_for(fixed.size(), clear_fixed_row, fixed, r());
   if (equations_.is_uneven()) parallel_for(x_.size(), drop_rounding, b_, r());
   if (!null_space_.empty()) {
     null_space_.remove_from(r());
@@ -121,8 +133,20 @@ Norms ColumnSolve<T>::reachable_part() {
 }
 
 template <class T>
+void ColumnSolve<T>::solve_fixed_rows() {
+  history_.has_solved_fixed_rows = true;
+  is_zero_ = false;
+  parallel_for(x_.size(), solve_fixed_row, strategy_.fixed_rows(), b_, x_);
+  take(measure(x_));
+}
+
+template <class T>
 void ColumnSolve<T>::begin_cycle() {
   if (strategy_.method().is_singular()) return give_up(SolveEnding::singular);
+  if (strategy_.road().skips_fixed_rows && !history_.has_solved_fixed_rows) {
+    solve_fixed_rows();
+    if (end_if_met()) return;
+  }
   const Norms left = reachable_part();
   const Norms aim = tolerance_.aim(residual_);
   if (is_inconsistent() && !aim.has_one_below(left)) return conclude(SolveEnding::outside_range);
@@ -157,7 +181,7 @@ bool ColumnSolve<T>::observe(const Progress<R>& seen) {
   progress_ = seen;
   result_.iterations += further;
   attempt().iterations += further;
-  if (strategy_.candidate().method->info.is_direct) {
+  if (strategy_.road().method->info.is_direct) {
     end_cycle(CycleEnd::reached);  // It has no estimate.
   } else if (further > 0) {
     estimate_ = static_cast<double>(first_share_ * seen.residual / seen.first);
@@ -179,7 +203,7 @@ void ColumnSolve<T>::check_cycle() {
       return end_cycle(CycleEnd::failed, indefinite_preconditioner);
     default: return end_cycle(CycleEnd::failed, not_finite);
   }
-  if (is_stalled()) return end_cycle(CycleEnd::failed, no_progress);
+  if (const auto ending = judge_progress()) return end_cycle(CycleEnd::failed, ending);
   if (strategy_.method().must_restart() || result_.iterations == options_.max_iterations) {
     end_cycle(CycleEnd::restart);
   }
@@ -190,7 +214,7 @@ void ColumnSolve<T>::check_cycle() {
 template <class T>
 bool ColumnSolve<T>::extend_cycle() {
   const bool is_exhausted = progress_.residual <= 2 * progress_.first * deepest_reduction<R>;
-  if (!strategy_.candidate().method->can_resume || is_exhausted) return false;
+  if (!strategy_.road().method->can_resume || is_exhausted) return false;
   const Norms left = equations_.norms(r()).times(1.0L / scale_).over(b_norms_);
   const long double reduction = history_.margin * tolerance_.aim(residual_).scaled / left.scaled;
   if (!(reduction < 1) || left.plain <= tolerance_.absolute) return false;
@@ -198,18 +222,18 @@ bool ColumnSolve<T>::extend_cycle() {
   return true;
 }
 
-// Only where there is something else to try: a long plateau may yet end.
 template <class T>
-bool ColumnSolve<T>::is_stalled() {
+std::optional<SolveEnding> ColumnSolve<T>::judge_progress() {
+  if (!strategy_.may_fall_back() || result_.iterations >= options_.max_iterations) return {};
   // A plain residual may rise while a method lowers the weighted one.
   const long double unit = cycle_.is_weighted ? b_norms_.scaled : b_norms_.plain;
-  const auto watched = static_cast<double>(progress_.residual / unit / scale_);
-  if (watched < history_.milestone / 10) {
-    history_.milestone = watched;
-    history_.milestone_iteration = result_.iterations;
-  }
-  const std::int64_t waited = result_.iterations - history_.milestone_iteration;
-  return strategy_.has_fallback() && waited > strategy_.candidate().preconditioner->patience;
+  Forecast& forecast = history_.forecast;
+  forecast.observe(attempt().iterations, static_cast<double>(progress_.residual / unit / scale_));
+  return strategy_.judge(
+      {.iterations = static_cast<double>(attempt().iterations),
+       .iterations_left = forecast.iterations_for(progress_.target / progress_.residual),
+       .iterations_allowed = static_cast<double>(options_.max_iterations - result_.iterations),
+       .iterations_without_gain = forecast.iterations_without_gain()});
 }
 
 template <class T>
@@ -256,7 +280,7 @@ std::optional<SolveEnding> ColumnSolve<T>::take_correction(CycleEnd end) {
   if (trial.is_lost && !residual_.is_lost) spoiled = SolveEnding::lost_in_rounding;
   if (!trial.size.is_finite()) spoiled = SolveEnding::not_finite;
   const bool was_cut_short = end == CycleEnd::cancelled || end == CycleEnd::restart;
-  const bool may_rise = strategy_.candidate().method->lowers_error && was_cut_short;
+  const bool may_rise = strategy_.road().method->lowers_error && was_cut_short;
   const bool is_gain =
       trial.size.has_one_below(residual_.size.times(may_rise ? harmless_rise : 1)) ||
       tolerance_.leaves_only_rounding(trial);
@@ -285,7 +309,7 @@ bool ColumnSolve<T>::is_worth_restarting(CycleEnd end) {
   if (was_whole) {
     // Its estimate was too hopeful, so the next one aims lower.
     history_.margin /= 2;
-    history_.milestone = HUGE_VAL;
+    history_.forecast.restart();
   }
   return history_.fruitless_cycles < most_fruitless_cycles &&
          !tolerance_.leaves_only_rounding(residual_);
@@ -310,7 +334,7 @@ void ColumnSolve<T>::give_up(SolveEnding ending) {
   state_ = State::needs_fallback;
 }
 
-// The next candidate starts from the user's guess: a failed one may have left x far out along a
+// The next road starts from the user's guess: a failed one may have left x far out along a
 // null vector, which no residual shows.
 template <class T>
 void ColumnSolve<T>::resume_after_fallback(const std::vector<SolveAttempt>& set_ups) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solvers/auto/forecast.hpp"
 #include "solvers/null_space.hpp"
 #include "solvers/stopwatch.hpp"
 #include "solvers/strategy.hpp"
@@ -22,7 +23,7 @@ struct SolveContext {
 ///     r = b - A x, and end if that meets the tolerance
 ///     run one cycle of the method on A e = r
 ///     x += e, unless that is a loss
-///     give up on the method if it broke down, or has gained too little for several cycles
+///     give up on the method if it broke down, gains too little, or is slower than another
 ///
 /// x only ever takes finite values. A SolveRun takes several of these through their cycles
 /// together.
@@ -75,9 +76,8 @@ class ColumnSolve {
     long double margin = 1;
     Norms best{HUGE_VALL, HUGE_VALL};
     int fruitless_cycles = 0;
-    /// When the estimate last fell tenfold, and to what.
-    std::int64_t milestone_iteration = 0;
-    double milestone = HUGE_VAL;
+    Forecast forecast;
+    bool has_solved_fixed_rows = false;
   };
 
   /// The best of the attempts that failed.
@@ -100,7 +100,8 @@ class ColumnSolve {
   Norms reachable_part();
   void aim_at(long double target);
   bool extend_cycle();
-  bool is_stalled();
+  void solve_fixed_rows();
+  std::optional<SolveEnding> judge_progress();
   void end_cycle(CycleEnd end, std::optional<SolveEnding> failure = {});
   std::optional<SolveEnding> take_correction(CycleEnd end);
   bool is_worth_restarting(CycleEnd end);

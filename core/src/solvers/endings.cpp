@@ -57,6 +57,8 @@ constexpr EndingRow row_of(SolveEnding ending) {
       return {"outside_range", inconsistent,
               "inconsistent: b has a part in the null space, so x is only a least-squares solution",
               "take that part out of b"};
+    case Ending::too_slow:
+      return {"too_slow", stagnated, "too slow: another method promised to end sooner"};
     case Ending::unsuitable:
       return {"unsuitable", breakdown, "breakdown: the method cannot be set up for this matrix"};
   }

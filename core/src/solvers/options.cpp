@@ -53,7 +53,7 @@ void check_names(const SolverOptions& options) {
 }
 
 void check_multigrid(const MultigridOptions& multigrid) {
-  require_between("multigrid.block_size", multigrid.block_size, 1, 64);
+  require_between("multigrid.block_size", multigrid.block_size, 0, 64);
   require_finite("multigrid.near_null_space", multigrid.near_null_space);
   if (!(multigrid.strength >= 0 && multigrid.strength < 1)) {
     refuse_solver("multigrid.strength must be from 0 up to 1");
@@ -62,12 +62,26 @@ void check_multigrid(const MultigridOptions& multigrid) {
   require_between("multigrid.smoother_degree", multigrid.smoother_degree, 1, 1000);
 }
 
+void check_blocks(const SolverOptions& outer) {
+  for (const auto* block : {&outer.for_primal, &outer.for_complement}) {
+    if (block->size() > 1 || (block->size() == 1 && preconditioner_in(block->front()) == nullptr)) {
+      refuse_solver(
+          "for_primal and for_complement each take the options of one preconditioner, "
+          "as in {{.preconditioner = \"amg\"}}");
+    }
+    for (const SolverOptions& options : *block) check_options(options);
+  }
+}
+
 void require_fitting(const SolverOptions& options, std::int64_t rows) {
   require_lengths("null_space", options.null_space, rows);
   require_lengths("multigrid.near_null_space", options.multigrid.near_null_space, rows);
-  if (rows % options.multigrid.block_size != 0) {
+  if (options.multigrid.block_size > 0 && rows % options.multigrid.block_size != 0) {
     refuse_solver(fmt::format("multigrid.block_size is {}, which does not divide the {} rows",
                               options.multigrid.block_size, rows));
+  }
+  for (const std::int64_t row : options.schur.constraints) {
+    require_between("a row in schur.constraints", row, 0, rows - 1);
   }
   for (const SolverOptions& inner : options.inner) require_fitting(inner, rows);
 }
@@ -82,7 +96,10 @@ std::string steering_of(const SolverOptions& options) {
                   options.null_space.size(), static_cast<int>(options.preconditioner_precision),
                   options.columns_at_once, multigrid.block_size, multigrid.near_null_space.size(),
                   multigrid.strength, multigrid.coarsest_size, multigrid.smoother_degree);
-  for (const SolverOptions& inner : options.inner) text += steering_of(inner);
+  text += fmt::format("{} {};", options.expected_solves, multigrid.may_use_single_precision);
+  for (const auto* nested : {&options.inner, &options.for_primal, &options.for_complement}) {
+    text += nested->empty() ? "none;" : steering_of(nested->front());
+  }
   return text;
 }
 
@@ -108,7 +125,9 @@ void check_options(const SolverOptions& options) {
   require_between("restart", options.restart, 1, 10000);
   require_between("chebyshev_degree", options.chebyshev_degree, 1, 1000);
   require_finite("null_space", options.null_space);
+  if (options.expected_solves < 1) refuse_solver("expected_solves must be 1 or more");
   check_multigrid(options.multigrid);
+  check_blocks(options);
   for (const SolverOptions& inner : options.inner) check_options(inner);
 }
 

@@ -36,7 +36,7 @@ SolveProgress SolveRun<T>::progress_of(const Column& column) const {
   return {column.result().iterations, column.estimate(), first_column_ + number_of(column)};
 }
 
-// The strategy moves on only once no column has any more use for its present candidate.
+// The strategy moves on only once no column has any more use for its present road.
 template <class T>
 void SolveRun<T>::schedule() {
   if (!running_.empty()) return;
@@ -47,7 +47,7 @@ void SolveRun<T>::schedule() {
 template <class T>
 void SolveRun<T>::begin_cycle() {
   Cycle<T>& cycle = strategy_.cycle();
-  cycle.is_weighted = cycle.equations.is_uneven() && strategy_.candidate().method->takes_weights;
+  cycle.is_weighted = cycle.equations.is_uneven() && strategy_.road().method->takes_weights;
   for (Column& column : columns_) {
     if (column.state() != State::needs_cycle) continue;
     const std::size_t place = running_.size();
@@ -146,8 +146,9 @@ std::vector<SolveResult> SolveRun<T>::finish() {
   for (Column& column : columns_) {
     column.cancel();
     results.push_back(column.result());
+    strategy_.count_solve(results.back());
   }
-  // One bad right-hand side should not leave all later solves to a weaker candidate.
+  // One bad right-hand side should not leave all later solves to a weaker road.
   const auto has_failed = [](const SolveResult& result) {
     return !result.converged &&
            !(is_preconditioning() && result.status == SolveStatus::iteration_limit);

@@ -124,12 +124,12 @@ SolveResult Solver<T>::finish() {
 
 template <class T>
 std::string Solver<T>::method() const {
-  return std::string(detail::Locked(*this)->strategy().candidate().method->info.name);
+  return std::string(detail::Locked(*this)->strategy().road().method->info.name);
 }
 
 template <class T>
 std::string Solver<T>::preconditioner() const {
-  return std::string(detail::Locked(*this)->strategy().candidate().preconditioner->info.name);
+  return std::string(detail::Locked(*this)->strategy().road().preconditioner->info.name);
 }
 
 template <class T>

@@ -145,10 +145,10 @@ void SolverState<T>::require_operands(DenseView<const T> b, DenseView<T> x) cons
 }
 
 template <class T>
-void SolverState<T>::prepare_solve() {
+void SolverState<T>::prepare_solve(std::int64_t columns) {
   require_idle();
   setup_->run.reset();
-  strategy().prepare();
+  strategy().prepare(columns);
 }
 
 template <class T>
@@ -176,7 +176,7 @@ std::vector<SolveResult> SolverState<T>::solve(DenseView<const T> b, DenseView<T
     require_operands(b, x);
     bool is_cancelled = false;
     for (std::int64_t first = 0; first < b.cols(); first = std::ssize(results)) {
-      prepare_solve();
+      prepare_solve(b.cols() - first);
       const std::int64_t end = first + strategy().reserve_columns(b.cols() - first);
       start_run(b.slice_columns(first, end), x.slice_columns(first, end), first);
       while (!is_cancelled && !run().has_ended()) while_busy([&] { run().advance(false); });
@@ -217,7 +217,7 @@ Method<T>* SolverState<T>::as_one_cycle() {
     return nullptr;
   if (options_.atol > 0 || !options_.null_space.empty()) return nullptr;
   Method<T>& method = chosen.method();
-  if (chosen.candidate().method->info.is_direct) return method.is_singular() ? nullptr : &method;
+  if (chosen.road().method->info.is_direct) return method.is_singular() ? nullptr : &method;
   if (chosen.cycle().equations.is_uneven() && !method.takes_few_iterations()) return nullptr;
   return method.restart_length() >= std::min<std::int64_t>(options_.max_iterations, INT32_MAX)
              ? &method

@@ -60,7 +60,7 @@ class SolverState final : public Operator<T> {
   void require_usable(const LinearOperator<T>& matrix) const;
   void require_operands(DenseView<const T> b, DenseView<T> x) const;
   void updated(Reuse reuse, bool replaced);
-  void prepare_solve();
+  void prepare_solve(std::int64_t columns = 1);
   void start_run(DenseView<const T> b, DenseView<T> x, std::int64_t first_column);
   std::vector<SolveResult> finish_run();
   SolveRun<T>& run();

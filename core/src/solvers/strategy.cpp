@@ -1,6 +1,8 @@
 #include "solvers/strategy.hpp"
 
+#include "solvers/direct/matrix_factors.hpp"
 #include "solvers/endings.hpp"
+#include "solvers/fixed_rows.hpp"
 #include "solvers/operators/shared_operator.hpp"
 #include "solvers/preconditioners/preconditioner.hpp"
 #include "solvers/stopwatch.hpp"
@@ -15,11 +17,11 @@ constexpr double memory_share = 0.25;
 // A generous count of the vectors that a preconditioner keeps for each of them.
 constexpr std::int64_t preconditioner_vectors = 4;
 
-SolveAttempt attempt_with(const Candidate& candidate, double setup_seconds) {
-  return {.method = std::string(candidate.method->info.name),
-          .preconditioner = std::string(candidate.preconditioner->info.name),
+SolveAttempt attempt_with(const Road& road, double setup_seconds) {
+  return {.method = std::string(road.method->info.name),
+          .preconditioner = std::string(road.preconditioner->info.name),
           .setup_seconds = setup_seconds,
-          .is_regularized = candidate.is_regularized};
+          .is_regularized = road.is_regularized};
 }
 
 /// The one with the most vectors that `auto` could come to stands for that.
@@ -75,10 +77,10 @@ std::int64_t Strategy<T>::most_columns() const {
   if (has_own_method_ || (has_monitor_ && options_.columns_at_once == 0)) return 1;
   // A CPU gains less on the products than it loses once a basis for each column has left its cache.
   const DeviceState& device = cycle_.shape().device.weft_state();
-  if (device.is_native() && keeps_basis(*candidate().method, options_)) return 1;
+  if (device.is_native() && keeps_basis(*road().method, options_)) return 1;
 
   std::int64_t vectors = 0;
-  for (const Candidate& any : choice_.candidates)
+  for (const Road& any : choice_.roads.all())
     vectors = std::max(vectors, vectors_kept(*any.method, options_));
   const double column_bytes =
       static_cast<double>(vectors) * static_cast<double>(bytes_of<T>(cycle_.rows() + 1));
@@ -126,7 +128,7 @@ template <class T>
 void Strategy<T>::keep_preconditioner() {
   if (!is_ready_ || has_own_method_ || &source_.weft_state() != &cycle_.matrix().weft_state())
     return;
-  if (!acting_part(*candidate().preconditioner, options_).reads_matrix) return;
+  if (!acting_part(*road().preconditioner, options_).reads_matrix) return;
   replace_matrix(made_together(cycle_.ranks(), [&] { return unshared(cycle_.matrix()); }));
 }
 
@@ -137,14 +139,37 @@ void Strategy<T>::replace_matrix(LinearOperator<T> matrix) {
 }
 
 template <class T>
-void Strategy<T>::prepare() {
+void Strategy<T>::prepare(std::int64_t columns) {
   if (!is_ready_) choose_afresh();
+  choice_.roads.expect_solves(static_cast<double>(columns));
+  if (!choice_.roads.has_better_set_up()) return;
+  is_ready_ = false;
+  cycle_.columns.resize(1);
+  choice_.roads.take_alternative();
+  is_ready_ = set_up_from_here();
+}
+
+template <class T>
+void Strategy<T>::count_solve(const SolveResult& result) {
+  if (!is_ready_) return;
+  const SolveAttempt& last = result.attempts.back();
+  const bool is_of_this_road = last.method == road().method->info.name &&
+                               last.preconditioner == road().preconditioner->info.name;
+  choice_.roads.count_solve(static_cast<double>(last.iterations),
+                            result.converged && is_of_this_road);
+}
+
+template <class T>
+MatrixTraits Strategy<T>::survey() const {
+  return probable_traits_of(cycle_.matrix(), cycle_.equations.weights());
 }
 
 template <class T>
 Choice Strategy<T>::current_choice() const {
-  if (has_own_method_) return {{{&custom_method, &no_preconditioner()}}};
-  return choose(options_, static_cast<bool>(own_), [&] { return traits_of(cycle_.matrix()); });
+  if (has_own_method_) return {Roads({{&custom_method, &no_preconditioner()}})};
+  return choose(
+      options_, static_cast<bool>(own_), [&] { return survey(); },
+      [&] { return outline_of(*as_sparse(cycle_.matrix())); });
 }
 
 template <class T>
@@ -155,12 +180,12 @@ void Strategy<T>::choose_afresh() {
   method_.reset();
   cycle_.columns.resize(1);
   choice_ = current_choice();
-  current_ = 0;
+  choice_.roads.take_cheapest();
   abandoned_.clear();
   unreported_.clear();
   if (may_fall_back()) static_cast<void>(guess(0));
   unreported_seconds_ = watch.lap();
-  is_ready_ = has_own_method_ || set_up_from(0);
+  is_ready_ = has_own_method_ || set_up_from_here();
 }
 
 template <class T>
@@ -171,14 +196,15 @@ void Strategy<T>::update(Reuse reuse, bool replaced) {
   is_weighed_ = false;
   if (has_entries(cycle_.matrix())) weigh();
   if (has_own_method_) return;
-  const Candidate& now = candidate();
+  choice_.roads.count_update();
+  const Road& now = road();
   const bool uses_matrix =
       now.method->info.is_direct ||
       (now.preconditioner != &no_preconditioner() && !own_ && reuse != Reuse::keep);
   if (!was_ready || now.is_regularized || (replaced && uses_matrix)) return choose_afresh();
   // The new values may be of another kind. Cholesky, for one, would read only half of them.
   if (choice_.traits) {
-    const MatrixTraits traits = traits_of(cycle_.matrix());
+    const MatrixTraits traits = survey();
     const bool is_alike = choice_.is_automatic ? traits == *choice_.traits
                                                : traits.factoring() == choice_.traits->factoring();
     if (!is_alike) return choose_afresh();
@@ -200,87 +226,110 @@ void Strategy<T>::refresh(Reuse reuse) {
     if (newest != nullptr && newest != as_sparse(source_)) take_values(source_, *newest);
     cycle_.preconditioner->refresh();
   }
+  if (road().skips_fixed_rows) fixed_rows_ = invert_fixed_rows(*as_sparse(cycle_.matrix()));
   method_->refresh();
+}
+
+template <class T>
+std::optional<FactorizationCost> Strategy<T>::analyse() const {
+  try {
+    return made_together(cycle_.ranks(), [&] { return cost_of_factors(cycle_.matrix()); });
+  } catch (const Error& error) {
+    if (!is_unsuitable(error)) throw;
+    return {};
+  }
+}
+
+// Factors are analysed before the method is dropped for them, since they may turn out too dear.
+template <class T>
+std::optional<SolveEnding> Strategy<T>::judge(const Outlook& outlook) {
+  Roads& roads = choice_.roads;
+  switch (roads.judge(outlook)) {
+    case Roads::Verdict::stay: break;
+    case Roads::Verdict::stalled: return SolveEnding::no_progress;
+    case Roads::Verdict::too_slow: roads.learn_current(outlook); return SolveEnding::too_slow;
+    case Roads::Verdict::analyse_alternative:
+      roads.learn_alternative(analyse());
+      return judge(outlook);
+  }
+  return {};
 }
 
 template <class T>
 bool Strategy<T>::fall_back(const SolveAttempt& failed) {
   abandoned_.push_back(failed);
-  if (candidate().method->info.is_direct) rule_out_direct(current_);
+  Roads& roads = choice_.roads;
+  roads.fail(failed.ending);
   is_ready_ = false;
   try {
-    is_ready_ = set_up_from(current_ + 1);
+    const bool has_next =
+        failed.ending == SolveEnding::too_slow ? roads.take_alternative() : roads.take_cheapest();
+    is_ready_ = has_next && set_up_from_here();
   } catch (const Error& error) {
     if (!is_unsuitable(error)) throw;
   }
   return is_ready_;
 }
 
-// The last candidate's error is the caller's.
 template <class T>
-bool Strategy<T>::set_up_from(std::size_t first) {
-  for (std::size_t k = first; k < choice_.candidates.size(); ++k) {
-    const Candidate& next = choice_.candidates[k];
-    const bool is_last = k + 1 == choice_.candidates.size();
-    Stopwatch watch;
-    try {
-      cycle_.ranks().together([&] { set_up(next); });
-    } catch (const Error& error) {
-      if (!is_unsuitable(error)) throw;
-      unreported_seconds_ += watch.lap();
-      abandon_set_up(next, SolveEnding::unsuitable, error.what());
-      if (is_last) throw;
-      continue;
-    }
-    unreported_seconds_ += watch.lap();
-    if (!method_->is_singular() || (is_last && first == 0)) {
-      current_ = k;
-      return true;
-    }
-    abandon_set_up(next, SolveEnding::singular, reason_for(SolveEnding::singular));
-    rule_out_direct(k);
+bool Strategy<T>::set_up_from_here() {
+  while (!try_set_up()) {
+    if (!choice_.roads.take_cheapest()) return false;
   }
+  return true;
+}
+
+// The last road's error is the caller's.
+template <class T>
+bool Strategy<T>::try_set_up() {
+  Roads& roads = choice_.roads;
+  Stopwatch watch;
+  try {
+    cycle_.ranks().together([&] { set_up(); });
+  } catch (const Error& error) {
+    if (!is_unsuitable(error)) throw;
+    unreported_seconds_ += watch.lap();
+    abandon_set_up(SolveEnding::unsuitable, error.what());
+    if (roads.alternative() == nullptr) throw;
+    const bool is_too_dear = road().method->info.is_direct &&
+                             error.code() == ErrorCode::unsupported &&
+                             roads.most_seconds() < HUGE_VAL;
+    if (is_too_dear) {
+      roads.postpone_direct();
+    } else {
+      roads.fail(SolveEnding::unsuitable);
+    }
+    return false;
+  }
+  unreported_seconds_ += watch.lap();
+  if (!method_->is_singular() || !may_fall_back()) return true;
+  abandon_set_up(SolveEnding::singular, reason_for(SolveEnding::singular));
+  roads.fail(SolveEnding::singular);
   return false;
 }
 
 template <class T>
-void Strategy<T>::set_up(const Candidate& candidate) {
+void Strategy<T>::set_up() {
+  const Road& next = road();
   method_.reset();
   cycle_.preconditioner.reset();
   source_ = cycle_.matrix();
-  cycle_.preconditioner =
-      make_preconditioner(*candidate.preconditioner, source_,
-                          {options_, candidate.method->needs_definite_preconditioner}, own_);
-  cycle_.is_preconditioned = candidate.preconditioner != &no_preconditioner();
-  const Factoring factoring = candidate.is_regularized
+  fixed_rows_ = next.skips_fixed_rows ? invert_fixed_rows(*as_sparse(source_)) : Array<T>();
+  cycle_.preconditioner = make_preconditioner(*next.preconditioner, source_,
+                                              {options_, next.method->needs_definite_preconditioner,
+                                               next.method->info.needs_hermitian, choice_.traits},
+                                              own_);
+  cycle_.is_preconditioned = next.preconditioner != &no_preconditioner();
+  const Factoring factoring = next.is_regularized
                                   ? Factoring::regularized
                                   : choice_.traits.value_or(MatrixTraits()).factoring();
-  method_ = factory_of<T>(*candidate.method)(
-      cycle_, {options_, {factoring, FactorUse::method, candidate.most_seconds}});
-}
-
-// Factors that failed would fail again, however much was spent on them. But the matrix may be
-// singular, so regularised ones come next, and take their later place.
-template <class T>
-void Strategy<T>::rule_out_direct(std::size_t after) {
-  auto& list = choice_.candidates;
-  const Candidate failed = list[after];
-  const auto next = list.begin() + static_cast<std::ptrdiff_t>(after) + 1;
-  if (failed.is_regularized) {
-    list.erase(std::remove_if(next, list.end(), std::mem_fn(&Candidate::is_regularized)),
-               list.end());
-    return;
-  }
-  list.insert(next, failed);
-  for (Candidate& later : std::span(list).subspan(after + 1)) {
-    later.is_regularized = later.method->info.is_direct;
-  }
+  method_ = factory_of<T>(*next.method)(
+      cycle_, {options_, {factoring, FactorUse::method, choice_.roads.most_seconds()}});
 }
 
 template <class T>
-void Strategy<T>::abandon_set_up(const Candidate& candidate, SolveEnding ending,
-                                 std::string reason) {
-  SolveAttempt attempt = attempt_with(candidate, std::exchange(unreported_seconds_, 0));
+void Strategy<T>::abandon_set_up(SolveEnding ending, std::string reason) {
+  SolveAttempt attempt = attempt_with(road(), std::exchange(unreported_seconds_, 0));
   attempt.ending = ending;
   attempt.reason = std::move(reason);
   abandoned_.push_back(attempt);
@@ -290,7 +339,7 @@ void Strategy<T>::abandon_set_up(const Candidate& candidate, SolveEnding ending,
 template <class T>
 std::vector<SolveAttempt> Strategy<T>::take_set_ups() {
   std::vector<SolveAttempt> list = std::exchange(unreported_, {});
-  if (is_ready_) list.push_back(attempt_with(candidate(), std::exchange(unreported_seconds_, 0)));
+  if (is_ready_) list.push_back(attempt_with(road(), std::exchange(unreported_seconds_, 0)));
   return list;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solvers/choice.hpp"
+#include "solvers/auto/choice.hpp"
 #include "solvers/methods/method.hpp"
 
 namespace weft::detail {
@@ -14,8 +14,10 @@ class Strategy {
   Strategy(LinearOperator<T> matrix, const SolverOptions& options, LinearOperator<T> own,
            bool has_own_method);
 
-  /// Sets up again after an update or a set-up that threw, or after every candidate failed.
-  void prepare();
+  /// Sets up again after an update or a set-up that threw, or after every road failed. It may also
+  /// move to a set-up that suits this many further right-hand sides.
+  void prepare(std::int64_t columns = 1);
+  void count_solve(const SolveResult& result);
   void start_over_next_time() { is_ready_ = false; }
 
   /// Makes room for solving some of these right-hand sides together, and says how many.
@@ -35,24 +37,27 @@ class Strategy {
   /// Finds the sizes of the rows again, where they may have changed unseen.
   void weigh_for_solve();
 
-  [[nodiscard]] bool may_fall_back() const { return choice_.candidates.size() > 1; }
-  [[nodiscard]] bool has_fallback() const { return current_ + 1 < choice_.candidates.size(); }
-  /// Moves on to the next candidate that can be set up. False where there is none.
+  [[nodiscard]] bool may_fall_back() const { return choice_.roads.all().size() > 1; }
+  /// How the present attempt is to end, if it is not to go on.
+  std::optional<SolveEnding> judge(const Outlook& outlook);
+  /// Moves on to the next road that can be set up. False where there is none.
   bool fall_back(const SolveAttempt& failed);
   /// Room for the initial guess of one right-hand side, where it may fall back.
   [[nodiscard]] View<T> guess(std::int64_t column);
 
   /// The set-ups that no solve has reported yet. The last is the start of an attempt with the
-  /// present candidate, where there is one.
+  /// present road, where there is one.
   std::vector<SolveAttempt> take_set_ups();
 
   [[nodiscard]] Cycle<T>& cycle() { return cycle_; }
   [[nodiscard]] Method<T>& method() { return *method_; }
-  [[nodiscard]] const Candidate& candidate() const { return choice_.candidates[current_]; }
+  [[nodiscard]] const Road& road() const { return choice_.roads.current(); }
+  /// As `invert_fixed_rows` gives them. Empty unless the road skips them.
+  [[nodiscard]] View<const T> fixed_rows() const { return fixed_rows_; }
   [[nodiscard]] bool is_ready() const { return is_ready_; }
   /// Whether it solves with factors that take the matrix for nonsingular.
   [[nodiscard]] bool trusts_factors() const {
-    return candidate().method->info.is_direct && !candidate().is_regularized;
+    return road().method->info.is_direct && !road().is_regularized;
   }
   [[nodiscard]] bool factors_on_host() const { return method_ && method_->on_host(); }
   /// On any rank.
@@ -62,14 +67,16 @@ class Strategy {
   [[nodiscard]] std::string describe_choice() const;
 
  private:
+  [[nodiscard]] MatrixTraits survey() const;
   [[nodiscard]] Choice current_choice() const;
   void choose_afresh();
-  bool set_up_from(std::size_t first);
-  void set_up(const Candidate& candidate);
+  bool set_up_from_here();
+  bool try_set_up();
+  void set_up();
+  [[nodiscard]] std::optional<FactorizationCost> analyse() const;
   void refresh(Reuse reuse);
   void weigh();
-  void rule_out_direct(std::size_t after);
-  void abandon_set_up(const Candidate& candidate, SolveEnding ending, std::string reason);
+  void abandon_set_up(SolveEnding ending, std::string reason);
   [[nodiscard]] std::int64_t most_columns() const;
 
   const SolverOptions& options_;
@@ -80,12 +87,12 @@ class Strategy {
   Cycle<T> cycle_;
   std::vector<Array<T>> guesses_;
   Choice choice_;
-  std::size_t current_ = 0;
+  Array<T> fixed_rows_;
   std::unique_ptr<Method<T>> method_;
 
   std::vector<SolveAttempt> abandoned_;   ///< Since the choice was made.
   std::vector<SolveAttempt> unreported_;  ///< Set-ups that failed.
-  double unreported_seconds_ = 0;         ///< Of the present candidate's set-up.
+  double unreported_seconds_ = 0;         ///< Of the present road's set-up.
 
   bool is_ready_ = false;
   bool is_weighed_ = false;

@@ -2,7 +2,7 @@
 
 // The methods and the preconditioners by name, with all that other code needs to know of each.
 
-#include "solvers/direct/factoring.hpp"
+#include "solvers/matrix_traits.hpp"
 #include "solvers/operators/operator.hpp"
 #include "weft/solvers/catalog.hpp"
 
@@ -16,6 +16,10 @@ struct MethodTraits {
   /// That it keeps for each right-hand side: some, and some for each iteration up to a restart.
   int vectors = 0;
   int vectors_per_restart = 0;
+  /// In an iteration: the products, each with an application of the preconditioner, and the vectors
+  /// that it reads or writes beside those.
+  int products = 1;
+  int vector_passes = 0;
   /// It needs no symmetry, and so can work on weighted equations.
   bool takes_weights = false;
   /// It keeps its residual up to date, and can go on to a lower target once it has reached one.
@@ -25,9 +29,21 @@ struct MethodTraits {
   bool needs_definite_preconditioner = false;
 };
 
+/// For the costs that `auto` weighs.
+struct PreconditionerWork {
+  // Each takes as long as this many products with the matrix.
+  double setup = 0;
+  double application = 0;
+  double update_share = 1;  ///< Of the set-up, for new values.
+  double launches = 0;      ///< In an application.
+  bool has_coarse_levels = false;
+};
+
 struct PreconditionerTraits {
   PreconditionerInfo info;
-  /// The iterations in which the residual must fall tenfold, where there is something else to try.
+  PreconditionerWork work{};
+  /// The iterations in which the residual must fall tenfold, where something else can be tried at
+  /// no known cost.
   int patience = 1000;
   /// Applying it multiplies by the matrix, and so would see new values at once.
   bool reads_matrix = false;
@@ -81,6 +97,10 @@ struct PreconditionerRequest {
   const SolverOptions& options;
   /// Even for an indefinite matrix.
   bool must_be_definite = false;
+  /// The method would not work with any other matrix.
+  bool is_taken_as_hermitian = false;
+  /// Of the matrix, where they have been found already.
+  std::optional<MatrixTraits> traits{};
 };
 
 /// The matrix is one that the row's properties allow.

@@ -51,6 +51,19 @@ constexpr auto element_or_zero(auto a, auto i, auto j) {
   return select(k < 0, scalar_t<decltype(a.values())>(), [&] { return var(a.values()[k]); });
 }
 
+/// The element (j, i) for the entry (i, j) at position k. On a regular mesh it lies as far from the
+/// end of its row as that does from the start of its own, which spares the search.
+constexpr auto mirrored_element(auto a, auto i, auto k) {
+  const auto j = a.columns()[k];
+  const auto guess = a.row_offsets()[j + 1] - 1 - (k - a.row_offsets()[i]);
+  auto element = var(i, scalar_t<decltype(a.values())>());
+  when(
+      guess >= a.row_offsets()[j] && [&] { return a.columns()[guess] == i; },
+      [&] { element = a.values()[guess]; })
+      .otherwise([&] { element = element_or_zero(a, j, i); });
+  return element;
+}
+
 /// Another matrix over the very same values.
 template <class T, class Index>
 Csr<T, Index> sharing_values(const Csr<T, Index>& matrix) {

@@ -160,8 +160,7 @@ std::optional<Csr<T>> triple_product(const Csr<T>& r, const Csr<T>& a, const Csr
 #define INSTANTIATE(T)                                                                       \
   template std::optional<Csr<T>> triple_product(const Csr<T>&, const Csr<T>&, const Csr<T>&, \
                                                 std::int64_t, std::int64_t);
-INSTANTIATE(float)
-INSTANTIATE(double)
+WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace weft::detail

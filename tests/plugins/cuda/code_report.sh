@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 # Multigrid's transfers reach the other slices. Its coarse levels are too small for them.
 export WEFT_DUMP=source
-WEFT_SPARSE=generic "$weft" solve poisson2d:70 2>"$scratch/dump" >/dev/null
+WEFT_SPARSE=generic "$weft" solve poisson2d:70 --method cg 2>"$scratch/dump" >/dev/null
 "$weft" solve poisson2d:20 --method bicgstab --preconditioner jacobi 2>>"$scratch/dump" >/dev/null
 # A kernel that breaks both rules shows that they can fail.
 cat >>"$scratch/dump" <<'END'

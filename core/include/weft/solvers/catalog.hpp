@@ -21,7 +21,7 @@ struct PreconditionerInfo {
   std::string_view name;
   std::string_view summary;
   bool needs_sparse_matrix = false;
-  bool needs_real_values = false;
+
   /// It may be the `local_solver` of block_jacobi.
   bool is_local_solver = false;
   /// It is not the same linear map in each application, and so suits a flexible method.

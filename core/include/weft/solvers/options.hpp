@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weft/partitioned/communicator.hpp"
+#include "weft/sparse/host_csr.hpp"
 
 namespace weft {
 
@@ -25,8 +26,9 @@ struct SolveProgress {
 };
 
 struct MultigridOptions {
-  /// The unknowns of one node, which lie side by side: 3 for elasticity in three dimensions.
-  int block_size = 1;
+  /// The unknowns of one node, which lie side by side: 3 for elasticity in three dimensions. With 0
+  /// Weft reads it from the pattern.
+  int block_size = 0;
   /// Vectors that the matrix nearly annihilates, such as rigid_body_modes gives. Without any, the
   /// null space where there is one, and else a constant for each unknown of a node.
   std::vector<std::vector<double>> near_null_space{};
@@ -36,6 +38,18 @@ struct MultigridOptions {
   int coarsest_size = 200;
   /// Of the Chebyshev polynomial that smooths before and after each coarse correction.
   int smoother_degree = 2;
+  /// Whether a large hierarchy may be kept and applied in single precision, where that is safe.
+  bool may_use_single_precision = true;
+};
+
+/// For a saddle point [K G; B C], whose second block of rows are the constraints. They may lie
+/// anywhere among the others. Across ranks, each rank gives its own part, by local index.
+struct SchurOptions {
+  /// The constraints' rows. Without any, those with a zero on the diagonal, or with its rarer sign.
+  std::vector<std::int64_t> constraints{};
+  /// Stands for B K⁻¹ G − C, with the constraints in ascending order: for Stokes flow, the pressure
+  /// mass matrix over the viscosity. Without it, K's diagonal stands for K.
+  HostCsr<double> complement{};
 };
 
 enum class Precision {
@@ -73,6 +87,13 @@ struct SolverOptions {
   /// The most right-hand sides that are solved together, as far as the memory allows. With 0 Weft
   /// chooses, and takes them one at a time where there is a monitor.
   int columns_at_once = 0;
+  /// How many right-hand sides you expect to solve. With many, `auto` starts with a dearer set-up.
+  std::int64_t expected_solves = 1;
+  SchurOptions schur{};
+  /// For schur, at most one element each: the options of a preconditioner for K, and of one for the
+  /// complement. Without them, Weft chooses.
+  std::vector<SolverOptions> for_primal{};
+  std::vector<SolverOptions> for_complement{};
 };
 
 /// How a solve ended.
@@ -100,7 +121,8 @@ enum class SolveEnding {
   lost_in_rounding,  ///< x grew until the rounding of A x hid b.
   empty_row,         ///< An equation says that 0 equals another number.
   outside_range,     ///< b has a part in the null space.
-  unsuitable         ///< The set-up refused the matrix, or would have cost too much.
+  unsuitable,        ///< The set-up refused the matrix, or would have cost too much.
+  too_slow           ///< Another method promised to end sooner.
 };
 
 /// The name of the enumerator.

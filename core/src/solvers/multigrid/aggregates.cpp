@@ -14,12 +14,12 @@ constexpr std::uint32_t not_root = 0;
 constexpr std::uint32_t root = UINT32_MAX;
 
 constexpr auto draw_priority = [](auto i, auto first, auto graph, auto keys) {
-  const auto is_alone = graph.row_offsets()[i] == graph.row_offsets()[i + 1];
+  const auto is_alone = graph.row_offsets()[i + 1] - graph.row_offsets()[i] <= 1;
   keys[i] = select(is_alone, not_root, scrambled_index(first + i) + 1);
 };
 
 constexpr auto highest_around(auto i, auto graph, auto keys) {
-  auto highest = var(keys[i]);
+  auto highest = var(i, not_root);
   for (auto k : graph.row(i)) highest = weft::max(highest, keys[graph.columns()[k]]);
   return highest;
 }
@@ -46,8 +46,15 @@ constexpr auto number_root = [](auto i, auto keys, auto first, auto roots_before
   aggregates[i] = select(keys[i] == root, first + roots_before[i], -1);
 };
 
-// A node joins the aggregate that has most of its neighbours, which keeps aggregates round. Only so
-// many are counted, lest a long row cost its length squared.
+// A root's neighbour has no other root beside it.
+constexpr auto join_root = [](auto i, auto graph, auto before, auto after) {
+  auto chosen = var(before[i]);
+  for (auto k : graph.row(i)) chosen = weft::max(chosen, before[graph.columns()[k]]);
+  after[i] = select(before[i] < 0, chosen, before[i]);
+};
+
+// Any other node joins the aggregate that has most of its neighbours, which keeps aggregates round.
+// Only so many are counted, lest a long row cost its length squared.
 constexpr auto join_neighbours = [](auto i, auto graph, auto before, auto after) {
   constexpr int most_counted = 64;
   auto chosen = var(before[i]);
@@ -110,11 +117,10 @@ Aggregates aggregate(const Pattern<std::int32_t>& graph, const Ghosts& nodes) {
   auto numbers = uninitialized<std::int64_t>(device, nodes.local_size());
   auto joined = uninitialized<std::int64_t>(device, nodes.local_size());
   parallel_for(n, number_root, keys, owners.first(), read_only(counts), numbers);
-  for (int step = 0; step < 2; ++step) {
-    nodes.update(region_of(numbers));
-    parallel_for(n, join_neighbours, graph, read_only(numbers), joined);
-    std::swap(numbers, joined);
-  }
+  nodes.update(region_of(numbers));
+  parallel_for(n, join_root, graph, read_only(numbers), joined);
+  nodes.update(region_of(joined));
+  parallel_for(n, join_neighbours, graph, read_only(joined), numbers);
 
   const View<const std::int64_t> own = numbers.slice(0, n);
   std::vector<std::int64_t> foreign;

@@ -32,13 +32,24 @@ class CoarseInverse {
         parts_(dense_product_workspace<T>(inverse_.device(), rows_.total(), rows_.total())),
         b_(inverse_.device(), rows_.total()) {
     const std::int64_t n = rows_.total();
-    const T least = std::is_same_v<T, float> ? T(1e-4) : T(1e-11);
+    using R = RealOf<T>;
+    const R least = std::is_same_v<R, float> ? R(1e-4) : R(1e-11);
     const View<const T> diagonal = with_all_rows(DenseView(inverse_diagonal)).column(0);
     Dense<T> other = inverse_.clone();
     for (std::int64_t k = 0; k < n; ++k) {
       parallel_for({n, n}, sweep_element, k, diagonal, least, std::as_const(inverse_), other);
       std::swap(inverse_, other);
     }
+  }
+
+  /// The diagonal of the inverse, for this rank's rows.
+  [[nodiscard]] Array<T> diagonal() const {
+    auto own = uninitialized<T>(inverse_.device(), rows_.size());
+    parallel_for(
+        own.size(),
+        [](auto i, auto first, auto all, auto to) { to[i] = all(first + i, first + i); },
+        rows_.first(), inverse_, own);
+    return own;
   }
 
   void apply(DenseView<const T> b, DenseView<T> x) {

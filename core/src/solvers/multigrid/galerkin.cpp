@@ -47,7 +47,8 @@ std::optional<RowBlock<T>> Galerkin<T>::product(const RowBlock<T>& r, const RowB
   return half ? product_within(left_, r, *half, most) : std::nullopt;
 }
 
-template class Galerkin<float>;
-template class Galerkin<double>;
+#define INSTANTIATE(T) template class Galerkin<T>;
+WEFT_EACH_VALUE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace weft::detail

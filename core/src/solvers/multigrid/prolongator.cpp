@@ -4,6 +4,10 @@
 //   2. Factor the near-null space as B = T B_c, aggregate by aggregate.
 //   3. Filter the weak couplings out of A, which gives A_F.
 //   4. Smooth T by one damped Jacobi step: P = (I − ω D⁻¹ A_F) T, with ω = 4 / (3 ρ(D⁻¹ A)).
+//
+// Of a matrix that is not Hermitian, A_F keeps only what a_ij and a_ji have in common: the
+// diffusion, without the convection. Where convection dominates P is then nearly T, which keeps the
+// coarse matrices upwind.
 
 #include "solvers/multigrid/prolongator.hpp"
 
@@ -12,6 +16,7 @@
 #include "solvers/multigrid/aggregates.hpp"
 #include "solvers/multigrid/strength.hpp"
 #include "solvers/multigrid/tentative.hpp"
+#include "solvers/vector_steps.hpp"
 #include "sparse/pattern_tools.hpp"
 #include "weft/parallel/parallel_reduce.hpp"
 #include "weft/sparse/filter.hpp"
@@ -23,97 +28,130 @@ namespace {
 // aggregates that it touches, and so fill the coarse matrix.
 constexpr std::int64_t longest_smoothed_row = 8;
 
-// A row of A_F. The weak couplings move to the diagonal in such a way that A_F b = A b for the one
-// near-null vector b, so P is no wider than the strong ones reach:
+// With aggregates of this many nodes, the next level is so small that a second cycle on it can make
+// up for transfers that are not smoothed.
+constexpr std::int64_t least_plain_aggregate = 9;
+// An entry that is this many times its mirror image is all convection.
+constexpr int most_diffusive_ratio = 3;
+
+/// The smaller of an entry and its mirror image. It is 0 where they differ much, or that is another
+/// rank's.
+constexpr auto common_part(auto a, auto row, auto k) {
+  const auto own = var(a.values()[k]);
+  auto mirrored = var(row, scalar_t<decltype(a.values())>());
+  when(a.columns()[k] < a.rows(), [&] { mirrored = mirrored_element(a, row, k); });
+  const auto are_alike =
+      most_diffusive_ratio * real(own * conj(mirrored)) > weft::max(norm(own), norm(mirrored));
+  return select(are_alike, select(norm(own) < norm(mirrored), own, mirrored), 0);
+}
+
+// A row of S = I − ω D⁻¹ A_F, whose pattern is a part of A's. What the filter takes out moves to
+// the diagonal in such a way that A_F b = A b for the near-null vector b:
 //
-//   f_ij = a_ij where it is strong,  f_ii = a_ii + Σ a_ij b_j / b_i over the weak ones.
-constexpr void filter_row(auto row, auto a, auto graph, auto modes, auto filtered) {
-  // The graph's row is a part of A's, in the same order.
-  auto next_strong = var(graph.row_offsets()[row]);
-  const auto strong_end = graph.row_offsets()[row + 1];
-  auto lumped = var(row, scalar_t<decltype(filtered)>());
-  auto diagonal = var(row, std::int64_t{-1});
-  for (auto k : a.row(row)) {
-    const auto column = a.columns()[k];
-    const auto is_strong =
-        next_strong < strong_end && [&] { return graph.columns()[next_strong] == column; };
-    const auto is_weak = (column != row) & !is_strong;
-    next_strong += is_strong;
-    diagonal = select(column == row, k, diagonal);
-    filtered[k] = select(is_weak, 0, a.values()[k]);
-    when(is_weak, [&] { lumped += a.values()[k] * (modes(column, 0) / modes(row, 0)); });
-  }
-  when(diagonal >= 0, [&] { filtered[diagonal] += lumped; });
-}
-
-// A row of S = I − ω D⁻¹ A_F, in the place of A_F's. Gives 1 where it has zeros off the diagonal.
-constexpr auto jacobi_row(auto row, auto a, auto omega_over_diagonal, auto s) {
-  auto has_zeros = var(row, 0);
-  for (auto k : a.row(row)) {
-    const auto is_diagonal = a.columns()[k] == row;
-    const auto entry = is_diagonal - omega_over_diagonal * s[k];
-    s[k] = entry;
-    has_zeros |= (entry == 0) & !is_diagonal;
-  }
-  return has_zeros;
-}
-
-// Steps 3 and 4 take a row in turn, while it is in the cache. `d` is the inverse diagonal.
-constexpr auto smoother_row = [](auto row, auto a, auto filters, auto graph, auto modes, auto omega,
-                                 auto d, auto longest, auto s) {
-  when(filters & (modes(row, 0) != 0), [&] { filter_row(row, a, graph, modes, s); }).otherwise([&] {
-    for (auto k : a.row(row)) s[k] = a.values()[k];
+//   f_ii = a_ii + Σ (a_ij − f_ij) b_j / b_i.
+//
+// `d` is the inverse diagonal. It yields 1 where the row is left unsmoothed.
+constexpr auto smoother_row = [](auto row, auto a, auto is_hermitian, auto mode, auto omega, auto d,
+                                 auto longest, auto s) {
+  const auto is_long = a.row_offsets()[row + 1] - a.row_offsets()[row] > longest;
+  const auto factor = select(is_long, 0, -omega * d[row]);
+  auto lumped = var(row, scalar_t<decltype(d)>());
+  auto next = var(s.row_offsets()[row]);
+  auto diagonal = var(row, -1);
+  const auto last = s.row_offsets()[row + 1] - 1;
+  when(next <= last, [&] {
+    for (auto k : a.row(row)) {
+      const auto column = a.columns()[k];
+      const auto place = weft::min(next, last);
+      const auto is_kept = s.columns()[place] == column;
+      auto kept = select(is_kept, a.values()[k], 0);
+      when(!is_hermitian, [&] { kept = select(is_kept, common_part(a, row, k), 0); });
+      lumped += (a.values()[k] - kept) * mode[column];
+      when(next <= last, [&] { s.values()[place] = factor * kept; });
+      diagonal = select(is_kept & (column == row), next, diagonal);
+      next += is_kept;
+    }
+    when(diagonal >= 0,
+         [&] { s.values()[diagonal] += 1 + factor * lumped * inverse_or_zero(var(mode[row])); });
   });
-  const auto length = a.row_offsets()[row + 1] - a.row_offsets()[row];
-  return jacobi_row(row, a, select(length > longest, 0, omega * d[row]), s);
+  return cast<int>(is_long);
 };
 
-/// Gives `smoother`, which has the pattern of A, the values of S. Says whether some are zero.
+constexpr auto average_with_mirrored = [](auto row, auto a, auto averages) {
+  for (auto k : a.row(row)) {
+    auto mirrored = var(a.values()[k]);
+    when(a.columns()[k] < a.rows(), [&] { mirrored = conj(mirrored_element(a, row, k)); });
+    averages[k] = (a.values()[k] + mirrored) / 2;
+  }
+};
+
+/// On the matrix's own pattern. Entries in other ranks' columns stay as they are.
 template <class T>
-bool fill_smoother(const RowBlock<T>& a, View<const T> inverse_diagonal, double largest,
-                   const StrongGraph& strong, const Modes<T>& modes, Csr<T>& smoother) {
+RowBlock<T> hermitian_part(const RowBlock<T>& a) {
+  Csr<T> part = with_pattern<T>(a.local.device(), a.local.weft_pattern());
+  parallel_for(part.rows(), average_with_mirrored, a.local, part.values());
+  return a.with(std::move(part));
+}
+
+constexpr auto copy_element = [](auto k, auto from, auto to) { to[k] = from[k]; };
+
+template <class T>
+RowBlock<T> smoother_for(const RowBlock<T>& a, View<const T> inverse_diagonal,
+                         const Smoothing& smoothing, const StrongGraph& strong,
+                         const Modes<RealOf<T>>& modes) {
   // A diagonal can keep the image of only one vector, and of scalar unknowns.
-  const bool filters = modes.block_size == 1 && modes.vectors.cols() == 1;
-  const Dense<T> all_modes = with_ghost_rows(modes.vectors, *a.columns);
-  const auto omega = static_cast<T>(4 / (3 * largest));
+  const bool filters = modes.count() == 1;
+  Csr<T> s = with_pattern<T>(a.local.device(), filters ? strong.pattern : a.local.weft_pattern());
+  const auto omega = static_cast<RealOf<T>>(4 / (3 * smoothing.largest));
   const std::int64_t longest = longest_smoothed_row * (a.total_nnz() / a.rows.total() + 1);
-  return parallel_reduce(a.local.rows(), maximum, 0, smoother_row, a.local, filters,
-                         *strong.pattern, all_modes, omega, inverse_diagonal, longest,
-                         smoother.values()) != 0;
+  const bool has_zeros = parallel_reduce(a.local.rows(), maximum, 0, smoother_row, a.local,
+                                         smoothing.is_hermitian || !filters,
+                                         read_only(a.columns->appended_to(modes.vectors.column(0))),
+                                         omega, inverse_diagonal, longest, s) != 0;
+  return a.with(has_zeros || !smoothing.is_hermitian ? drop_small(s) : std::move(s));
+}
+
+template <class T>
+RowBlock<T> in_type(RowBlock<RealOf<T>> block) {
+  if constexpr (is_complex<T>) {
+    Csr<T> wide = with_pattern<T>(block.local.device(), block.local.weft_pattern());
+    parallel_for(wide.nnz(), copy_element, read_only(block.local.values()), wide.values());
+    return {std::move(wide), block.rows, block.columns};
+  } else {
+    return block;
+  }
 }
 
 }  // namespace
 
 template <class T>
 std::optional<Prolongators<T>> prolongators(const RowBlock<T>& matrix,
-                                            View<const T> inverse_diagonal, double largest,
-                                            double strength, Modes<T>& modes) {
-  // The values of S first hold the couplings, which saves an array as large as A's.
-  RowBlock<T> smoother =
-      matrix.with(with_pattern<T>(matrix.local.device(), matrix.local.weft_pattern()));
-  StrongGraph strong = strong_graph(matrix, inverse_diagonal, modes.block_size, strength,
-                                    matrix.with(sharing_values(smoother.local)));
+                                            View<const T> inverse_diagonal,
+                                            const Smoothing& smoothing, Modes<RealOf<T>>& modes) {
+  const StrongGraph strong =
+      smoothing.is_hermitian
+          ? strong_graph(matrix, inverse_diagonal, modes.block_size, smoothing.strength)
+          : strong_graph(hermitian_part(matrix), inverse_diagonal, modes.block_size,
+                         smoothing.strength);
   const Aggregates aggregates = aggregate(*strong.pattern, *strong.nodes);
   if (aggregates.ghosts->owners.total() == 0) return {};
 
-  const bool has_zeros =
-      fill_smoother(matrix, inverse_diagonal, largest, strong, modes, smoother.local);
-  strong = {};  // The peak of memory comes below.
-  if (has_zeros) smoother.local = drop_small(smoother.local);
-
-  TentativeFactors<T> tentative =
-      tentative_factors(matrix.rows, aggregates, modes.vectors, modes.block_size);
-  const std::int64_t coarse_block_size = tentative.coarse_modes.cols();
-  modes = {std::move(tentative.coarse_modes), coarse_block_size};
-  RowBlock<T> smoothed = product(smoother, tentative.prolongator);
-  return {{std::move(tentative.prolongator), std::move(smoothed)}};
+  const bool stays_plain =
+      smoothing.may_stay_plain && modes.vectors.cols() == 1 &&
+      strong.nodes->owners.total() >= least_plain_aggregate * aggregates.ghosts->owners.total();
+  std::optional<RowBlock<T>> smoother;
+  if (!stays_plain) smoother = smoother_for(matrix, inverse_diagonal, smoothing, strong, modes);
+  auto factors = tentative_factors(matrix.rows, aggregates, modes.vectors, modes.block_size);
+  modes = {std::move(factors.coarse_modes), factors.coarse_block_size};
+  Prolongators<T> both{in_type<T>(std::move(factors.prolongator)), std::nullopt};
+  if (smoother) both.smoothed = product(*smoother, both.tentative);
+  return both;
 }
 
-#define INSTANTIATE(T)                                                                            \
-  template std::optional<Prolongators<T>> prolongators(const RowBlock<T>&, View<const T>, double, \
-                                                       double, Modes<T>&);
-INSTANTIATE(float)
-INSTANTIATE(double)
+#define INSTANTIATE(T)                                                                    \
+  template std::optional<Prolongators<T>> prolongators(const RowBlock<T>&, View<const T>, \
+                                                       const Smoothing&, Modes<RealOf<T>>&);
+WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace weft::detail

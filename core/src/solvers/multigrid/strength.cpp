@@ -1,10 +1,10 @@
 // Strength of connection. The coupling of two unknowns is
 //
-//   c_ij = a_ij² / |a_ii a_jj|,
+//   c_ij = |a_ij| / √|a_ii a_jj|,
 //
-// and that of two nodes is the sum over their unknowns. With the threshold θ, it is strong where
+// and that of two nodes is the 2-norm of their unknowns'. With the threshold θ, it is strong where
 //
-//   c_ij > θ² min(max_k c_ik, max_k c_jk),  for k off the diagonal.
+//   c_ij > θ min(max_k c_ik, max_k c_jk),  for k off the diagonal.
 
 #include "solvers/multigrid/strength.hpp"
 
@@ -16,48 +16,68 @@
 namespace weft::detail {
 namespace {
 
-// `d` is the inverse diagonal. Between scalar unknowns, an entry with the diagonal's sign pushes
-// them apart, so the smooth error does not follow it.
-constexpr auto coupling_of_entry = [](auto k, auto row, auto pattern, auto values, auto d,
-                                      auto is_scalar, auto couplings) {
-  const auto over_row = values[k] * d[row];
-  const auto over_column = values[k] * d[pattern.columns()[k]];
-  couplings[k] = select(is_scalar & (over_row > 0), 0, abs(over_row) * abs(over_column));
+// √|1 / a_ii|, with the diagonal's sign.
+constexpr auto scale_of_row = [](auto i, auto d, auto scales) {
+  scales[i] = select(real(d[i]) < 0, -1, 1) * sqrt(abs(d[i]));
 };
 
-constexpr auto find_strongest = [](auto row, auto couplings, auto strongest) {
+/// Between real scalar unknowns, an entry with the diagonal's sign pushes them apart, so the smooth
+/// error does not follow it. Its coupling is negative.
+constexpr auto coupling_at(auto a, auto scales, auto row, auto k) {
+  const auto value = var(a.values()[k]);
+  const auto of_column = abs(scales[a.columns()[k]]);
+  if constexpr (Complex<decltype(value)>) {
+    return abs(value * scales[row]) * of_column;
+  } else {
+    return -value * scales[row] * of_column;
+  }
+}
+
+constexpr auto square_coupling = [](auto k, auto row, auto /*pattern*/, auto a, auto scales,
+                                    auto squares) {
+  squares[k] = norm(coupling_at(a, scales, row, k));
+};
+
+constexpr auto negated_root = [](auto k, auto values) { values[k] = -sqrt(values[k]); };
+
+constexpr auto find_strongest = [](auto row, auto a, auto scales, auto strongest) {
   auto most = var(row, scalar_t<decltype(strongest)>());
-  for (auto k : couplings.row(row)) {
-    most = weft::max(most, select(couplings.columns()[k] == row, 0, couplings.values()[k]));
+  for (auto k : a.row(row)) {
+    const auto coupling = coupling_at(a, scales, row, k);
+    most = select((coupling > most) & (a.columns()[k] != row), coupling, most);
   }
   strongest[row] = most;
 };
 
-/// `share` is θ².
-constexpr auto is_strong_coupling(auto row, auto k, auto couplings, auto share, auto strongest) {
-  const auto column = couplings.columns()[k];
-  const auto bound = share * weft::min(strongest[row], strongest[column]);
-  return (row != column) & (couplings.values()[k] > bound);
+// A node with no coupling of its own, as in a boundary row, is no one's neighbour.
+constexpr auto is_in_graph(auto row, auto k, auto a, auto scales, auto threshold, auto strongest) {
+  const auto column = a.columns()[k];
+  const auto own = var(strongest[row]);
+  const auto other = var(strongest[column]);
+  const auto coupling = coupling_at(a, scales, row, k);
+  return (row == column) |
+         ((other > 0) & ((coupling > threshold * own) | (coupling > threshold * other)));
 }
 
-constexpr auto count_strong = [](auto row, auto couplings, auto share, auto strongest,
+constexpr auto count_strong = [](auto row, auto a, auto scales, auto threshold, auto strongest,
                                  auto counts) {
   auto count = var(row, 0);
-  for (auto k : couplings.row(row)) {
-    count += is_strong_coupling(row, k, couplings, share, strongest);
-  }
+  for (auto k : a.row(row)) count += is_in_graph(row, k, a, scales, threshold, strongest);
   counts[row] = count;
 };
 
-constexpr auto list_strong = [](auto row, auto couplings, auto share, auto strongest, auto offsets,
-                                auto columns) {
+// Each column is written to the next place, which only a strong one keeps.
+constexpr auto list_strong = [](auto row, auto a, auto scales, auto threshold, auto strongest,
+                                auto offsets, auto columns) {
   auto next = var(offsets[row]);
-  for (auto k : couplings.row(row)) {
-    when(is_strong_coupling(row, k, couplings, share, strongest), [&] {
-      columns[next] = couplings.columns()[k];
-      ++next;
-    });
-  }
+  const auto end = var(offsets[row + 1]);
+  auto k = var(a.row_offsets()[row]);
+  while_loop([&] { return (next < end) & (k < a.row_offsets()[row + 1]); },
+             [&] {
+               columns[next] = a.columns()[k];
+               next += is_in_graph(row, k, a, scales, threshold, strongest);
+               k += 1;
+             });
 };
 
 /// Sᵀ C S, where S says to which node each unknown belongs.
@@ -70,39 +90,47 @@ RowBlock<T> summed_over_nodes(const RowBlock<T>& couplings, std::int64_t block_s
 }
 
 template <class T>
-SharedPattern<std::int32_t> strong_pattern(const RowBlock<T>& couplings, double threshold) {
-  const Csr<T>& c = couplings.local;
-  auto strongest = uninitialized<T>(c.device(), c.cols());
-  parallel_for(c.rows(), find_strongest, c, strongest);
-  couplings.columns->update(region_of(strongest));
+StrongGraph strong_part(const RowBlock<T>& matrix, View<const RealOf<T>> scales, double threshold) {
+  using R = RealOf<T>;
+  const Csr<T>& a = matrix.local;
+  auto strongest = uninitialized<R>(a.device(), a.cols());
+  parallel_for(a.rows(), find_strongest, a, scales, strongest);
+  matrix.columns->update(region_of(strongest));
 
-  const auto share = static_cast<T>(threshold * threshold);
-  auto offsets = uninitialized<std::int32_t>(c.device(), c.rows() + 1);
-  parallel_for(c.rows(), count_strong, c, share, read_only(strongest), offsets);
-  const std::int64_t nnz = counts_to_offsets(c.device(), offsets.view());
-  auto columns = uninitialized<std::int32_t>(c.device(), nnz);
-  parallel_for(c.rows(), list_strong, c, share, read_only(strongest), read_only(offsets), columns);
-  return make_pattern(c.rows(), c.cols(), std::move(offsets), std::move(columns));
+  const auto share = static_cast<R>(threshold);
+  auto offsets = uninitialized<std::int32_t>(a.device(), a.rows() + 1);
+  parallel_for(a.rows(), count_strong, a, scales, share, read_only(strongest), offsets);
+  const std::int64_t nnz = counts_to_offsets(a.device(), offsets.view());
+  if (nnz == a.nnz()) return {a.weft_pattern(), matrix.columns};
+  auto columns = uninitialized<std::int32_t>(a.device(), nnz);
+  parallel_for(a.rows(), list_strong, a, scales, share, read_only(strongest), read_only(offsets),
+               columns);
+  return {make_pattern(a.rows(), a.cols(), std::move(offsets), std::move(columns)), matrix.columns};
 }
 
 }  // namespace
 
 template <class T>
 StrongGraph strong_graph(const RowBlock<T>& a, View<const T> inverse_diagonal,
-                         std::int64_t block_size, double threshold, RowBlock<T> scratch) {
-  RowBlock<T> couplings = std::move(scratch);
-  const Array<T> d = a.columns->appended_to(inverse_diagonal);
-  for_each_entry(a.local.device(), *a.local.weft_pattern(), coupling_of_entry, a.local.values(), d,
-                 block_size == 1, couplings.local.values());
-  if (block_size > 1) couplings = summed_over_nodes(couplings, block_size);
-  return {strong_pattern(couplings, threshold), couplings.columns};
+                         std::int64_t block_size, double threshold) {
+  using R = RealOf<T>;
+  const Device device = a.local.device();
+  auto scales = uninitialized<R>(device, a.local.cols());
+  parallel_for(a.local.rows(), scale_of_row, inverse_diagonal, scales);
+  a.columns->update(region_of(scales));
+  if (block_size == 1) return strong_part<T>(a, scales, threshold);
+
+  RowBlock<R> couplings{with_pattern<R>(device, a.local.weft_pattern()), a.rows, a.columns};
+  for_each_entry(device, *a.local.weft_pattern(), square_coupling, a.local, read_only(scales),
+                 couplings.local.values());
+  couplings = summed_over_nodes(couplings, block_size);
+  parallel_for(couplings.local.nnz(), negated_root, couplings.local.values());
+  return strong_part<R>(couplings, full(device, couplings.local.cols(), R(1)), threshold);
 }
 
-#define INSTANTIATE(T)                                                                       \
-  template StrongGraph strong_graph(const RowBlock<T>&, View<const T>, std::int64_t, double, \
-                                    RowBlock<T>);
-INSTANTIATE(float)
-INSTANTIATE(double)
+#define INSTANTIATE(T) \
+  template StrongGraph strong_graph(const RowBlock<T>&, View<const T>, std::int64_t, double);
+WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace weft::detail

@@ -4,16 +4,15 @@
 
 namespace weft::detail {
 
-/// The strong couplings between nodes, with no diagonal.
+/// For each of a rank's nodes, itself and those that it is strongly coupled to.
 struct StrongGraph {
   SharedPattern<std::int32_t> pattern;
   SharedGhosts nodes;
 };
 
-/// For nodes of `block_size` unknowns. `scratch` has the pattern of A, and its values are
-/// overwritten.
+/// Collective. With one unknown in a node, it is a part of the matrix's pattern.
 template <class T>
 StrongGraph strong_graph(const RowBlock<T>& a, View<const T> inverse_diagonal,
-                         std::int64_t block_size, double threshold, RowBlock<T> scratch);
+                         std::int64_t block_size, double threshold);
 
 }  // namespace weft::detail

@@ -1,5 +1,7 @@
 // The tentative prolongator. The rows of the near-null space B that lie in an aggregate are
 // factored as Q R. Q is that aggregate's block of T, and R its rows of the coarse near-null space.
+// A single vector needs no factoring: its parts are the columns of T, one for each unknown of a
+// node.
 
 #include "solvers/multigrid/tentative.hpp"
 
@@ -11,13 +13,24 @@
 namespace weft::detail {
 namespace {
 
-constexpr auto count_members = [](auto i, auto block_size, auto groups, auto width, auto counts) {
-  counts[i] = select(groups[i / block_size] < 0, 0, width);
+constexpr auto node_of(auto i, auto block_size) {
+  return cast<std::int32_t>(i) / cast<std::int32_t>(block_size);
+}
+
+constexpr auto count_members = [](auto i, auto block_size, auto groups, auto count, auto counts) {
+  counts[i] = select(groups[node_of(i, block_size)] < 0, 0, count);
 };
 
-constexpr auto list_members = [](auto i, auto block_size, auto groups, auto offsets, auto columns) {
-  const auto width = offsets[i + 1] - offsets[i];
-  for (auto j : range(0, width)) columns[offsets[i] + j] = groups[i / block_size] * width + j;
+constexpr auto list_members = [](auto i, auto block_size, auto groups, auto width, auto offsets,
+                                 auto columns) {
+  const auto node = node_of(i, block_size);
+  const auto count = offsets[i + 1] - offsets[i];
+  const auto first = groups[node] * width + select(count < width, i - node * block_size, 0);
+  for (auto j : range(0, count)) columns[offsets[i] + j] = first + j;
+};
+
+constexpr auto take_mode = [](auto i, auto mode, auto t) {
+  for (auto k : t.row(i)) t.values()[k] = mode[i];
 };
 
 /// Q R in place, by modified Gram-Schmidt twice over, for one work item. `q(i, j)` and `r(k, j)`
@@ -66,16 +79,16 @@ constexpr auto factor_aggregate = [](auto aggregate, auto modes, auto transposed
 template <class T>
 RowBlock<T> membership(const Blocks& rows, std::int64_t block_size,
                        const Array<std::int32_t>& group_of_node, const Ghosts& groups,
-                       std::int64_t width) {
+                       std::int64_t width, bool is_by_unknown) {
   const Device device = group_of_node.device();
   const std::int64_t n = rows.size();
   const std::int64_t cols = groups.local_size() * width;
   require_indices_fit<std::int32_t>(n, cols, n * width);
   auto offsets = uninitialized<std::int32_t>(device, n + 1);
-  parallel_for(n, count_members, block_size, group_of_node, width, offsets);
+  parallel_for(n, count_members, block_size, group_of_node, is_by_unknown ? 1 : width, offsets);
   const std::int64_t nnz = counts_to_offsets(device, offsets.view());
   auto columns = uninitialized<std::int32_t>(device, nnz);
-  parallel_for(n, list_members, block_size, group_of_node, read_only(offsets), columns);
+  parallel_for(n, list_members, block_size, group_of_node, width, read_only(offsets), columns);
 
   std::vector<std::int64_t> ghosts;
   for (const std::int64_t group : groups.numbers) {
@@ -101,18 +114,25 @@ Dense<T> with_ghost_rows(const Dense<T>& own, const Ghosts& ghosts) {
 template <class T>
 TentativeFactors<T> tentative_factors(const Blocks& rows, const Aggregates& aggregates,
                                       const Dense<T>& modes, std::int64_t block_size) {
+  if (modes.cols() == 1) {
+    RowBlock<T> t =
+        membership<T>(rows, block_size, aggregates.of_node, *aggregates.ghosts, block_size, true);
+    parallel_for(rows.size(), take_mode, modes.column(0), t.local);
+    const std::int64_t n = t.columns->owners.size();
+    return {std::move(t), {n, 1, full(modes.device(), n, T(1))}, block_size};
+  }
   RowBlock<T> by_aggregate = transposed(
       membership<T>(rows, block_size, aggregates.of_node, *aggregates.ghosts, modes.cols()));
   const Dense<T> fine_modes = with_ghost_rows(modes, *by_aggregate.columns);
   auto coarse_modes = Dense<T>::zeros(modes.device(), by_aggregate.rows.size(), modes.cols());
   parallel_for(aggregates.ghosts->owners.size(), factor_aggregate, fine_modes, by_aggregate.local,
                coarse_modes);
-  return {transposed(by_aggregate), std::move(coarse_modes)};
+  return {transposed(by_aggregate), std::move(coarse_modes), modes.cols()};
 }
 
 #define INSTANTIATE(T)                                                                     \
   template RowBlock<T> membership(const Blocks&, std::int64_t, const Array<std::int32_t>&, \
-                                  const Ghosts&, std::int64_t);                            \
+                                  const Ghosts&, std::int64_t, bool);                      \
   template Dense<T> with_ghost_rows(const Dense<T>&, const Ghosts&);                       \
   template TentativeFactors<T> tentative_factors(const Blocks&, const Aggregates&,         \
                                                  const Dense<T>&, std::int64_t);

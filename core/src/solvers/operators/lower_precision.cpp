@@ -1,29 +1,10 @@
 #include "solvers/operators/lower_precision.hpp"
 
-#include "solvers/operators/matrix_operator.hpp"
+#include "solvers/operators/conversion.hpp"
 #include "solvers/operators/shared_operator.hpp"
-#include "solvers/operators/work_columns.hpp"
-#include "solvers/vector_steps.hpp"
 
 namespace weft::detail {
 namespace {
-
-template <class To>
-constexpr auto converted_to(auto value) {
-  if constexpr (is_complex<To>) {
-    return make_complex(cast<RealOf<To>>(real(value)), cast<RealOf<To>>(imag(value)));
-  } else {
-    return cast<To>(value);
-  }
-}
-
-constexpr auto demote = [](auto i, auto size, auto x, auto lower) {
-  lower[i] = converted_to<scalar_t<decltype(lower)>>(inverse_or_zero(size[0]) * x[i]);
-};
-
-constexpr auto promote = [](auto i, auto size, auto factor, auto lower, auto y) {
-  y[i] = size[0] * (factor * converted_to<scalar_t<decltype(y)>>(var(lower[i])));
-};
 
 // Yields the sum of the logarithms, and the number of entries that are not zero.
 constexpr auto entry_exponent = [](auto k, auto values) {
@@ -32,43 +13,11 @@ constexpr auto entry_exponent = [](auto k, auto values) {
   return std::array{select(counts, log2(magnitude), 0), cast<double>(counts)};
 };
 
-// Yields 1 for an entry that overflows.
-constexpr auto demote_entry = [](auto k, auto factor, auto values, auto lower) {
-  const auto entry = converted_to<scalar_t<decltype(lower)>>(factor * values[k]);
-  lower[k] = entry;
-  return cast<int>(is_finite(var(values[k])) & !is_finite(entry));
-};
-
 // Yields 1 for a diagonal entry that underflows. One beside the diagonal may.
 constexpr auto loses_diagonal = [](auto row, auto a, auto lower) {
   const auto entry = abs(element_or_zero(lower, row, row));
   return cast<int>((element_or_zero(a, row, row) != 0) &
                    (entry < numeric_limits<decltype(entry)>::min()));
-};
-
-/// Takes each column to a size near 1 before it rounds it, so that it stays in range.
-template <class T>
-class Conversion {
- public:
-  using Lower = LowerPrecision<T>;
-
-  explicit Conversion(const OperatorShape& shape)
-      : sizes_(shape), x_(shape.device, shape.cols), y_(shape.device, shape.rows) {}
-
-  /// Y = factor L X.
-  void apply(Operator<Lower>& lower, RealOf<T> factor, DenseView<const T> x, DenseView<T> y) {
-    const DenseView<Lower> lower_x = x_.first(x.cols());
-    const DenseView<Lower> lower_y = y_.first(x.cols());
-    const auto sizes = sizes_.find(x);
-    for_rows(x, demote, sizes, x, lower_x);
-    lower.apply(lower_x, lower_y);
-    for_rows(y, promote, sizes, factor, lower_y, y);
-  }
-
- private:
-  ColumnSizes<T> sizes_;
-  WorkColumns<Lower> x_;
-  WorkColumns<Lower> y_;
 };
 
 template <class T>
@@ -138,19 +87,13 @@ class LowerInverse final : public Operator<T> {
 
  private:
   [[nodiscard]] LinearOperator<Lower> with_same_pattern() const {
-    const auto unfilled = [&](const auto& a) {
-      return with_pattern<Lower>(this->device, a.weft_pattern());
-    };
     if (!this->partition) {
-      return matrix_.visit([&](const auto& a) { return LinearOperator<Lower>(unfilled(a)); });
-    }
-    std::unique_ptr<Coupling<Lower>> coupling;
-    if (const Coupling<T>* given = matrix_.coupling.get()) {
-      coupling =
-          std::make_unique<Coupling<Lower>>(given->rows, given->columns, unfilled(given->matrix));
+      return matrix_.visit([&](const auto& a) {
+        return LinearOperator<Lower>(with_pattern<Lower>(this->device, a.weft_pattern()));
+      });
     }
     return LinearOperator<Lower>(std::make_shared<SparseOperator<Lower>>(
-        *this->partition, SplitMatrix<Lower>(unfilled(matrix_.narrow()), std::move(coupling))));
+        *this->partition, lower_with_pattern(matrix_.split_view())));
   }
 
   // The geometric mean, which a few penalties hardly move.
@@ -166,7 +109,7 @@ class LowerInverse final : public Operator<T> {
   void copy_values() {
     SparseOperator<Lower>& lower = *as_sparse(lower_);
     const auto overflows = [&](View<const T> from, View<Lower> to) {
-      return parallel_reduce(from.size(), maximum, 0, demote_entry, scale_, from, to) != 0;
+      return demote_values(from, scale_, to);
     };
     const bool own = overflows(matrix_.visit([](const auto& a) { return a.values(); }),
                                std::visit([](auto& a) { return a.values(); }, lower.matrix));

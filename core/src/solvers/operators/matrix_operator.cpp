@@ -12,8 +12,6 @@ bool have_same_pattern(const Csr<T, Index>& given, const Csr<T, Index>& kept) {
   return same_pattern(place_of(kept.device(), given), *given.weft_pattern(), *kept.weft_pattern());
 }
 
-constexpr auto conjugate_element = [](auto k, auto values) { values[k] = conj(values[k]); };
-
 Array<std::int32_t> narrowed(View<const std::int64_t> wide) {
   auto narrow = uninitialized<std::int32_t>(wide.device(), wide.size());
   parallel_for(wide.size(), [](auto i, auto from, auto to) { to[i] = from[i]; }, wide, narrow);
@@ -52,11 +50,9 @@ LinearOperator<T> SparseOperator<T>::adjoint_copy() {
   if (!this->partition) {
     return visit([](const auto& a) { return LinearOperator<T>(conjugate_transpose(a)); });
   }
-  RowBlock<T> block = transposed(joined(split_view()));
-  if constexpr (is_complex<T>)
-    parallel_for(block.local.nnz(), conjugate_element, block.local.values());
+
   return LinearOperator<T>(
-      std::make_shared<SparseOperator>(*this->partition, split(std::move(block))));
+      std::make_shared<SparseOperator>(*this->partition, split(adjoint_of(joined(split_view())))));
 }
 
 template <class T>

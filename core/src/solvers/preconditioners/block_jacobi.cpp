@@ -11,7 +11,9 @@ class BlockJacobi final : public Operator<T> {
   BlockJacobi(const PreconditionerTraits& local_solver, const SparseOperator<T>& matrix,
               const PreconditionerRequest& request)
       : Operator<T>(matrix.shape()), block_(matrix.own_block()) {
-    naming_the_block([&] { inner_ = approximate_inverse(local_solver, block_, request); });
+    PreconditionerRequest of_block = request;
+    of_block.traits.reset();
+    naming_the_block([&] { inner_ = approximate_inverse(local_solver, block_, of_block); });
   }
 
   void apply(DenseView<const T> r, DenseView<T> z) override { inner_->apply(r, z); }

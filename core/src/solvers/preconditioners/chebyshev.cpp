@@ -2,10 +2,8 @@
 
 #include <numbers>
 
-#include "dense/host_eigen.hpp"
-#include "parallel/sequence.hpp"
 #include "solvers/preconditioners/inverse_diagonal.hpp"
-#include "solvers/scrambled_index.hpp"
+#include "solvers/preconditioners/largest_eigenvalue.hpp"
 #include "solvers/tables.hpp"
 #include "solvers/vector_steps.hpp"
 
@@ -31,32 +29,6 @@ constexpr auto relax_after_first = [](auto i, auto growth, auto omega, auto d, a
 };
 
 constexpr auto subtract_from = [](auto i, auto b, auto q) { q[i] = b[i] - q[i]; };
-
-// D⁻¹A is Hermitian in the inner product with the weights |D|. A row without a diagonal stays 0.
-constexpr auto over_magnitude(auto value, auto d) {
-  return value / weft::max(abs(d), numeric_limits<decltype(abs(d))>::min());
-}
-
-// The vectors are left at their length, and these kernels yield its square.
-constexpr auto lanczos_start = [](auto i, auto first, auto d, auto v, auto old_v) {
-  using R = scalar_t<decltype(abs(d[i]))>;
-  const auto random =
-      select(d[i] == 0, 0, cast<R>(scrambled_index(first + i) >> 8) / R(1 << 22) - 1);
-  old_v[i] = 0;
-  v[i] = sqrt(abs(d[i])) * random;
-  return sums_for(v, random * random)[0];
-};
-
-constexpr auto lanczos_project = [](auto i, auto d, auto v, auto q) {
-  return conj(v[i]) * over_magnitude(var(d[i]), var(d[i])) * q[i];
-};
-
-constexpr auto lanczos_next = [](auto i, auto scale, auto alpha, auto back, auto d, auto v, auto q,
-                                 auto old_v) {
-  const auto next = scale * (d[i] * q[i] - alpha * v[i]) - back * old_v[i];
-  old_v[i] = next;
-  return sums_for(v, over_magnitude(norm(next), var(d[i])))[0];
-};
 
 /// The roots of the Chebyshev polynomial on [1 / ratio, 1], in Leja's order: the largest, and then
 /// always the one with the greatest product of distances from those before it.
@@ -85,8 +57,9 @@ class Chebyshev final : public Operator<T> {
   Chebyshev(SparseOperator<T>& matrix, int degree)
       : Operator<T>(matrix.shape()),
         matrix_(matrix),
+        inverse_diagonal_(uninitialized<T>(matrix.device, matrix.rows)),
         iteration_(
-            matrix.device, matrix.blocks,
+            inverse_diagonal_,
             [&matrix](DenseView<const T> x, DenseView<T> y) { matrix.apply(x, y); }, degree,
             4.0 * degree * degree) {
     refresh();
@@ -95,62 +68,28 @@ class Chebyshev final : public Operator<T> {
   void apply(DenseView<const T> r, DenseView<T> z) override { iteration_.improve(r, z, true); }
 
   void refresh() override {
-    invert_whole_diagonal("chebyshev", matrix_, false, iteration_.inverse_diagonal());
-    iteration_.find_largest(15);
+    constexpr int lanczos_steps = 15;
+    invert_whole_diagonal("chebyshev", matrix_, false, inverse_diagonal_.view());
+    iteration_.set_largest(largest_scaled_eigenvalue<T>(
+        [&](DenseView<const T> x, DenseView<T> y) { matrix_.apply(x, y); }, matrix_.blocks,
+        inverse_diagonal_, lanczos_steps));
   }
 
  private:
   SparseOperator<T>& matrix_;
+  Array<T> inverse_diagonal_;
   ChebyshevIteration<T> iteration_;
 };
 
 }  // namespace
 
 template <class T>
-ChebyshevIteration<T>::ChebyshevIteration(Device device, Blocks rows, Product product, int degree,
-                                          double ratio)
-    : rows_(std::move(rows)),
+ChebyshevIteration<T>::ChebyshevIteration(View<const T> inverse_diagonal, BlockProduct<T> product,
+                                          int degree, double ratio)
+    : inverse_diagonal_(inverse_diagonal),
       product_(std::move(product)),
       roots_(chebyshev_roots(degree, ratio)),
-      inverse_diagonal_(uninitialized<T>(device, rows_.size())),
-      other_(device, rows_.size()) {}
-
-template <class T>
-void ChebyshevIteration<T>::find_largest(int steps) {
-  using R = RealOf<T>;
-  const View<const T> d = inverse_diagonal_;
-  WorkColumns<T> work(d.device(), d.size());
-  const DenseView<T> pair = work.first(2);
-  const DenseView<T> q = pair.slice_columns(0, 1);
-  DenseView<T> old_v = pair.slice_columns(1, 2);
-  DenseView<T> v = scratch();
-  auto total = uninitialized<T>(d.device(), 1);
-  const auto sum = [&](auto kernel, const auto&... args) {
-    sum_all_rows(rows_.communicator(), q, total.view(), kernel, args...);
-    return std::real(read_element({}, read_only(total), 0));
-  };
-
-  std::vector<double> diagonal;
-  std::vector<double> beside;
-  Sequence::run_once(d.device(), [&] {
-    R old_beta = 1;
-    R beta = std::sqrt(sum(lanczos_start, rows_.first(), d, v, old_v));
-    // Beyond an invariant subspace there is only noise.
-    for (int step = 0; step < steps && beta > std::sqrt(std::numeric_limits<R>::epsilon());
-         ++step) {
-      product_(v, q);
-      const R alpha = sum(lanczos_project, d, v, q) / (beta * beta);
-      diagonal.push_back(alpha);
-      beside.push_back(step == 0 ? 0 : beta);
-      const R square = sum(lanczos_next, 1 / beta, alpha, beta / old_beta, d, v, q, old_v);
-      std::swap(v, old_v);
-      old_beta = std::exchange(beta, std::sqrt(square));
-    }
-  });
-  // The eigenvalues' mean is 1.
-  const double largest = largest_eigenvalue(diagonal, beside);
-  largest_ = largest > 1 ? largest : 1;
-}
+      other_(inverse_diagonal.device(), inverse_diagonal.size()) {}
 
 template <class T>
 DenseView<const T> ChebyshevIteration<T>::residual(DenseView<const T> b, DenseView<const T> x) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solvers/operators/operator.hpp"
 #include "solvers/operators/work_columns.hpp"
+#include "solvers/preconditioners/largest_eigenvalue.hpp"
 
 namespace weft::detail {
 
@@ -13,17 +13,14 @@ namespace weft::detail {
 template <class T>
 class ChebyshevIteration {
  public:
-  /// Y = A X.
-  using Product = std::function<void(DenseView<const T> x, DenseView<T> y)>;
+  /// `degree` steps, over the eigenvalues above the largest divided by `ratio`. The inverse
+  /// diagonal outlives it, and has 0 for a row that is to be left alone.
+  ChebyshevIteration(View<const T> inverse_diagonal, BlockProduct<T> product, int degree,
+                     double ratio);
 
-  /// `degree` steps, over the eigenvalues above the largest divided by `ratio`.
-  ChebyshevIteration(Device device, Blocks rows, Product product, int degree, double ratio);
-
-  /// Fill this, with 0 for a row that is to be left alone, and then call `find_largest`.
-  [[nodiscard]] View<T> inverse_diagonal() { return inverse_diagonal_; }
-  /// Estimates the largest eigenvalue of D⁻¹A, by a few steps of Lanczos's method.
-  void find_largest(int steps);
-  [[nodiscard]] double largest() const { return largest_; }
+  [[nodiscard]] View<const T> inverse_diagonal() const { return inverse_diagonal_; }
+  /// An estimate of the largest eigenvalue of D⁻¹A, which may be a little low.
+  void set_largest(double largest) { largest_ = largest; }
 
   /// Takes the steps for A X = B. From zero, X is not read, which saves a product.
   void improve(DenseView<const T> b, DenseView<T> x, bool from_zero);
@@ -31,14 +28,14 @@ class ChebyshevIteration {
   /// B - A X, valid until the next call.
   [[nodiscard]] DenseView<const T> residual(DenseView<const T> b, DenseView<const T> x);
 
-  /// Free for the caller between calls. It holds what `find_largest` left.
+  /// Free for the caller between calls.
   [[nodiscard]] DenseView<T> scratch() { return other_.first(1); }
 
  private:
-  Blocks rows_;
-  Product product_;
+  View<const T> inverse_diagonal_;
+  BlockProduct<T> product_;
   std::vector<double> roots_;  ///< As shares of the interval's top.
-  Array<T> inverse_diagonal_;
+
   WorkColumns<T> other_;  ///< The iterates alternate between this and X.
   double largest_ = 1;
 };

@@ -155,10 +155,6 @@ OwnedOperator<T> approximate_inverse(const PreconditionerTraits& traits,
                     "from one, or use none",
                     traits.info.name));
   }
-  if (traits.info.needs_real_values && is_complex<T>) {
-    refuse_solver(fmt::format(
-        "the preconditioner {} takes real matrices: use ic0, ilu0 or chebyshev", traits.info.name));
-  }
   if (traits.is_serial && sparse != nullptr && sparse->coupling)
     return on_own_block(traits, *sparse, request);
   return factory_of<T>(traits)(matrix, request);
