@@ -299,7 +299,7 @@ TEST_CASE_FIXTURE(Card, "running out of memory leaves the device usable") {
   std::size_t available = 0;
   std::size_t total = 0;
   REQUIRE_CUDA(cudaMemGetInfo(&available, &total));
-  const std::size_t most = available / sizeof(double) * 6 / 10;
+  const std::size_t most = total / sizeof(double) * 55 / 100;
   {
     const auto first = weft::zeros<double>(most);
     CHECK_CONTAINS(error_of([&] { return weft::zeros<double>(most); }), "out of memory");

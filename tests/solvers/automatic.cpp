@@ -95,6 +95,29 @@ TEST_SUITE("large") {
           SolveStatus::iteration_limit);
   }
 
+  TEST_CASE("rounding in the rows' sums does not pass for an indefinite matrix") {
+    Problem<> problem = laplacian(3, 22);
+    const Vector sums = problem.row_sums();
+    for (int i = 0; i < problem.n; ++i) problem.add(i, i, -sums[i] - 1e-12);
+    CHECK(Solver(problem.matrix()).method() == "cg");
+  }
+
+  TEST_CASE("auto does not spend a low limit on a method that cannot end within it") {
+    Problem<> shuffle{30011};
+    for (int i = 0; i < shuffle.n; ++i)
+      shuffle.add(i, static_cast<int>((7919LL * i + 5) % shuffle.n), 2 + std::sin(i));
+    CHECK_CONTAINS(roads_for(shuffle, {.max_iterations = 30}), "direct");
+    CHECK_FALSE(roads_for(laplacian(3, 24), {.max_iterations = 60}).ends_with("jacobi"));
+  }
+
+  TEST_CASE("negated rows keep their incomplete factors") {
+    Problem<> problem = stencil<double>(2, 50, 4.1, -1.9, -0.1);
+    for (std::size_t k = 0; k < problem.values.size(); ++k) {
+      if (problem.rows[k] % 3 == 0) problem.values[k] *= -1;
+    }
+    CHECK(roads_for(problem, {"gmres"}) == "gmres ilu0");
+  }
+
   TEST_CASE("further right-hand sides buy a better set-up") {
     if (!is_on_cpu()) return;
     const Problem<> problem = laplacian(2, 120);

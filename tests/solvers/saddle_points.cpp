@@ -24,6 +24,8 @@ std::int64_t check_flow(const StaggeredFlow& flow, const SolverOptions& options)
 TEST_CASE("a saddle point is solved by its blocks, wherever the constraints lie") {
   CHECK(check_flow({12, StaggeredFlow::stokes}, {"minres", "schur"}) <= 60);
   CHECK(check_flow({12, StaggeredFlow::darcy}, {"minres", "schur"}) <= 6);
+  CHECK_FALSE(Preconditioner(dense_problem({{2, 1}, {1, 0}}).matrix(), {.preconditioner = "schur"})
+                  .has_adjoint());
   CHECK(check_flow({12, StaggeredFlow::oseen}, {"gmres", "schur"}) <= 30);
 }
 

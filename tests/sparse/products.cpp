@@ -1,3 +1,5 @@
+#include <map>
+
 #include <weft/sparse/convert.hpp>
 #include <weft/sparse/multiply.hpp>
 #include <weft/sparse/sparse_product.hpp>
@@ -169,6 +171,52 @@ TEST_CASE_TEMPLATE("sparse times sparse, and its numeric phase again", M, EVERY_
     product.refill(c, a, b);
     CHECK(same(c, changed.times(right)));
   });
+}
+
+// On a GPU such rows get a group each, which goes through the columns in windows of 4096.
+TEST_CASE_TEMPLATE("long rows times long rows, with gaps of many columns", M, Csr<double>) {
+  constexpr int inner = 40;
+  constexpr int cols = 30000;
+  std::vector<int> rows;
+  std::vector<int> columns;
+  std::vector<double> values;
+  const auto matrix = [&](int height, int width) {
+    return M::from_triplets(height, width, std::exchange(rows, {}), std::exchange(columns, {}),
+                            std::exchange(values, {}));
+  };
+  const auto add = [&](int row, int column, double value) {
+    rows.push_back(row);
+    columns.push_back(column);
+    values.push_back(value);
+  };
+  // Row 0 takes in every row of B, row 1 none, row 2 two and row 3 a short one.
+  const auto takes = [](int row, int k) {
+    return row == 0 || (row == 2 && k % 30 == 7) || (row == 3 && k == 1);
+  };
+  for (int entry = 0; entry < 4 * inner; ++entry) {
+    if (takes(entry / inner, entry % inner)) add(entry / inner, entry % inner, 1 + entry % inner);
+  }
+  const M a = matrix(4, inner);
+  std::map<std::pair<int, int>, double> expected;
+  for (int k = 0; k < inner; ++k) {
+    for (int m = 0; m < 11 * k; ++m) {
+      const int column = m % 2 == 0 ? 4000 + k + m : cols - 1 - 17 * m;
+      add(k, column, m + 1);
+      for (int row = 0; row < 4; ++row) {
+        if (takes(row, k)) expected[{row, column}] += (1.0 + k) * (m + 1);
+      }
+    }
+  }
+  const auto c = to_host(multiply(a, matrix(inner, cols)));
+  REQUIRE(c.values.size() == expected.size());
+  std::int64_t at = 0;
+  CHECK(std::ranges::all_of(expected, [&](const auto& entry) {
+    const auto [row, column] = entry.first;
+    const bool is_in_row = at >= c.row_offsets[row] && at < c.row_offsets[row + 1];
+    const bool is_right = is_in_row && c.columns[at] == column && c.values[at] == entry.second;
+    ++at;
+    return is_right;
+  }));
 }
 
 }  // namespace weft::test

@@ -8,6 +8,8 @@ namespace {
 // With this excess in every row, Jacobi's method needs at most about a hundred steps of CG.
 constexpr float dominant_excess = 0.01F;
 constexpr int sum_roundings = 16;
+// Values that were written with few digits leave this much of a sum that should be 0.
+constexpr float noise = 1e-5F;
 
 constexpr void add_entries(auto a, auto row, auto& sum, auto& size) {
   for (auto k : a.row(row)) {
@@ -34,7 +36,7 @@ constexpr auto balance_row = [](auto row, auto a, auto coupling, auto is_anchore
   return std::array{cast<R>(is_free),
                     select(is_free, magnitude / size, R()),
                     cast<R>(is_free & (signed_sum > dominant_excess * size)),
-                    select(is_free & holds, signed_sum, R()),
+                    select(is_free, signed_sum + noise * size, R()),
                     cast<R>(holds),
                     select(is_free, 1 - diagonal_size / size, R())};
 };

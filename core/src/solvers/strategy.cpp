@@ -262,8 +262,8 @@ bool Strategy<T>::fall_back(const SolveAttempt& failed) {
   roads.fail(failed.ending);
   is_ready_ = false;
   try {
-    const bool has_next =
-        failed.ending == SolveEnding::too_slow ? roads.take_alternative() : roads.take_cheapest();
+    const bool has_next = (failed.ending == SolveEnding::too_slow && roads.take_alternative()) ||
+                          roads.take_cheapest();
     is_ready_ = has_next && set_up_from_here();
   } catch (const Error& error) {
     if (!is_unsuitable(error)) throw;
@@ -290,7 +290,7 @@ bool Strategy<T>::try_set_up() {
     if (!is_unsuitable(error)) throw;
     unreported_seconds_ += watch.lap();
     abandon_set_up(SolveEnding::unsuitable, error.what());
-    if (roads.alternative() == nullptr) throw;
+    if (!roads.has_other()) throw;
     const bool is_too_dear = road().method->info.is_direct &&
                              error.code() == ErrorCode::unsupported &&
                              roads.most_seconds() < HUGE_VAL;

@@ -53,6 +53,8 @@ struct PreconditionerTraits {
   bool uses_local_solver = false;
   /// The one that is made from Aᴴ is its adjoint.
   bool commutes_with_adjoint = true;
+  /// It is Hermitian for a Hermitian matrix, even where no method asks for that.
+  bool keeps_symmetry = true;
 };
 
 /// Each throws, listing the names, where the table has no such row.

@@ -1,6 +1,8 @@
 #include <bit>
 
 #include "sparse/column_tables.hpp"
+#include "sparse/long_product_rows.hpp"
+#include "weft/parallel/compact.hpp"
 
 namespace weft::detail {
 namespace {
@@ -28,6 +30,26 @@ constexpr auto bound_row = [](auto row, auto a, auto b, auto longest) {
   longest[row] = bounds.longest_row = weft::min(bounds.longest_row, b.cols());
   return bounds;
 };
+
+// Gives -1 as the bound of a row that a group is to take, and yields the bound.
+constexpr auto set_long_row_aside = [](auto row, auto a, auto b, auto longest) {
+  auto products = var(row, std::int64_t{0});
+  auto lowest = var(row, std::int64_t{INT64_MAX});
+  auto highest = var(row, std::int64_t{0});
+  for (auto k : a.row(row)) {
+    const auto first = b.row_offsets()[a.columns()[k]];
+    const auto end = b.row_offsets()[a.columns()[k] + 1];
+    products += end - first;
+    when(first < end, [&] {
+      lowest = weft::min(lowest, b.columns()[first]);
+      highest = weft::max(highest, b.columns()[end - 1]);
+    });
+  }
+  when(is_worth_a_group(products, highest - lowest), [&] { longest[row] = -1; });
+  return cast<std::int64_t>(longest[row]);
+};
+
+constexpr auto is_set_aside = [](auto row, auto longest) { return longest[row] < 0; };
 
 /// Whether a column is new to a hash table of 2^bits slots, which then holds it.
 constexpr auto insert_column(auto tables, auto table, auto bits, auto column) {
@@ -137,6 +159,7 @@ class ProductAnalysis {
   SharedPattern<Index> pattern() && {
     const WorkerPlan plan(place_, a_, b_, bounds_.least_entries);
     if (!plan.affords(b_.cols) || bounds_.longest_row == 0) {
+      if (works_in_tiles(place_.weft_state()->device)) set_long_rows_aside();
       by_hashing(plan);
       make_room();
       by_hashing(plan);
@@ -147,6 +170,12 @@ class ProductAnalysis {
   }
 
  private:
+  void set_long_rows_aside() {
+    bounds_.longest_row = parallel_reduce(place_, a_.rows, maximum, std::int64_t{0},
+                                          set_long_row_aside, a_, b_, longest_);
+    long_rows_ = compact_indices<Index>(place_, a_.rows, is_set_aside, read_only(longest_));
+  }
+
   void make_room() {
     const std::int64_t nnz = parallel_reduce(
         place_, a_.rows, plus, std::int64_t{0}, [](auto i, auto counts) { return counts[i]; },
@@ -158,6 +187,7 @@ class ProductAnalysis {
 
   // Rows go in classes by their bound, so that a long one does not give all a large table.
   void by_hashing(const WorkerPlan& plan) {
+    collect_long_rows<Index>(place_, long_rows_, a_, b_, offsets_, columns_);
     for (std::int64_t low = 0, high = 0; low < bounds_.longest_row; low = high) {
       high = std::min(std::max<std::int64_t>(8 * low, 32), bounds_.longest_row);
       const auto slots = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(2 * high));
@@ -184,6 +214,7 @@ class ProductAnalysis {
   const Pattern<Index>& b_;
   Array<Index> longest_;
   ProductBounds bounds_;
+  Array<Index> long_rows_;
   Array<Index> offsets_;
   Array<Index> columns_;
 };

@@ -1,7 +1,5 @@
 #include "weft/sparse/sparse_product.hpp"
 
-#include <bit>
-
 #include "sparse/elimination.hpp"
 #include "sparse/product_workers.hpp"
 
@@ -9,6 +7,10 @@ namespace weft {
 namespace {
 
 using detail::lower_bound;
+
+// Each stretch of a row searches all the rows of B that the row takes in.
+constexpr std::int64_t gpu_stretch = 4;
+constexpr std::int64_t cpu_stretch = 1024;
 
 // A worker has a sum for each column, which is 0 between rows.
 constexpr auto multiply_rows = [](auto group, auto workers, auto sums, auto a, auto b, auto c) {
@@ -28,29 +30,36 @@ constexpr auto multiply_rows = [](auto group, auto workers, auto sums, auto a, a
   });
 };
 
-// With no table: a work item owns a slice of a row of the result, and searches for its products.
-// It adds them in the same order.
-constexpr auto multiply_slice = [](auto row, auto slice, auto slice_bits, auto a, auto b, auto c) {
-  const auto begin = c.row_offsets()[row];
-  const auto length = cast<std::int64_t>(c.row_offsets()[row + 1] - begin);
-  const auto first = begin + ((length * slice) >> slice_bits);
-  const auto last = begin + ((length * (slice + 1)) >> slice_bits);
-  when(first < last, [&] {
-    for (auto at : range(first, last)) c.values()[at] = 0;
-    const auto lowest = c.columns()[first];
-    const auto highest = c.columns()[last - 1];
-    for (auto k : a.row(row)) {
-      const auto end = b.row_offsets()[a.columns()[k] + 1];
-      auto m = lower_bound(b.columns(), b.row_offsets()[a.columns()[k]], end, lowest);
-      auto at = first;
-      while_loop([&] { return m < end && [&] { return b.columns()[m] <= highest; }; },
-                 [&] {
-                   at = lower_bound(c.columns(), at, last, b.columns()[m]);
-                   c.values()[at] += a.values()[k] * b.values()[m];
-                   m += 1;
-                 });
-    }
-  });
+/// Sums some of a row's entries by searching for their products, in the same order.
+constexpr void multiply_entries(auto row, auto first, auto last, auto a, auto b, auto c) {
+  for (auto at : range(first, last)) c.values()[at] = 0;
+  const auto lowest = c.columns()[first];
+  const auto highest = c.columns()[last - 1];
+  for (auto k : a.row(row)) {
+    const auto end = b.row_offsets()[a.columns()[k] + 1];
+    auto m = lower_bound(b.columns(), b.row_offsets()[a.columns()[k]], end, lowest);
+    auto at = first;
+    while_loop([&] { return m < end && [&] { return b.columns()[m] <= highest; }; },
+               [&] {
+                 at = lower_bound(c.columns(), at, last, b.columns()[m]);
+                 c.values()[at] += a.values()[k] * b.values()[m];
+                 m += 1;
+               });
+  }
+}
+
+// With no table: a work item owns a stretch of the result's entries, so a long row gets many items.
+constexpr auto multiply_stretch = [](auto stretch, auto length, auto a, auto b, auto c) {
+  auto first = stretch * length;
+  const auto end = weft::min(first + length, c.nnz());
+  auto row = lower_bound(c.row_offsets(), 0, c.rows(), first + 1) - 1;
+  while_loop([&] { return first < end; },
+             [&] {
+               const auto last = weft::min(end, c.row_offsets()[row + 1]);
+               when(first < last, [&] { multiply_entries(row, first, last, a, b, c); });
+               first = last;
+               row += 1;
+             });
 };
 
 }  // namespace
@@ -86,12 +95,9 @@ void SparseProduct<Index>::refill(Place place, Csr<T, Index>& target, const Csr<
     auto sums = zeros<T>(place, workers.count * target.cols());
     plan.launch(workers, multiply_rows, sums, a, b, target);
   } else {
-    // On a GPU, up to 32 slices of about four entries.
-    const int slice_bits =
-        works_in_tiles(place.weft_state()->device)
-            ? std::min(64 - std::countl_zero<std::uint64_t>(target.nnz() / target.rows() / 8), 5)
-            : 0;
-    parallel_for(place, {target.rows(), 1 << slice_bits}, multiply_slice, slice_bits, a, b, target);
+    const std::int64_t length =
+        works_in_tiles(place.weft_state()->device) ? gpu_stretch : cpu_stretch;
+    parallel_for(place, divide_up(target.nnz(), length), multiply_stretch, length, a, b, target);
   }
   forget_elimination(target);
   if (lacks_columns(a) || lacks_columns(b)) mark_lacking_columns(target);

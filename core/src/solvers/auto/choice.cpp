@@ -96,10 +96,14 @@ class RoadPlanner {
 
   void add_unsymmetric() {
     // Where the diagonal does not lead, a preconditioner that rests on it may be of no use.
-    const bool is_tame = traits_.free_part.has_one_sign && !matrix_.is_surely_indefinite;
+    // Negated rows do it no harm, and leave the rows' sums as they were.
+    const bool has_negated_rows = traits_.has_diagonal && matrix_.share_beside_diagonal < 0.55 &&
+                                  (matrix_.is_balanced || matrix_.is_dominant);
+    const bool is_tame =
+        (traits_.free_part.has_one_sign || has_negated_rows) && !matrix_.is_surely_indefinite;
     const double local = is_tame ? local_iterations() : indefinite_iterations();
     if (traits_.free_part.is_saddle_point) add("gmres", "schur", saddle_iterations());
-    if (is_tame) add("bicgstab", "amg", convective_iterations());
+    if (is_tame && traits_.free_part.has_one_sign) add("bicgstab", "amg", convective_iterations());
     add("bicgstab", diagonal(), local);
     if (traits_.has_diagonal) {
       add("bicgstab", "ilu0", is_tame ? incomplete_iterations() : local / 3);
@@ -143,8 +147,12 @@ class RoadPlanner {
 /// From the strongest.
 std::vector<Road> roads_with_method(const MethodTraits& method, const MatrixTraits& traits) {
   const auto road = [&](const char* name) { return Road{&method, &preconditioner_named(name)}; };
-  if (traits.free_part.is_saddle_point && !method.info.needs_definite && traits.rows > small_rows)
-    return {road("schur"), road(traits.has_diagonal ? "jacobi" : "none")};
+  if (traits.free_part.is_saddle_point && !method.info.needs_definite && traits.rows > small_rows) {
+    if (!traits.has_diagonal) return {road("schur"), road("none")};
+    // A diagonal of mixed signs may also come from rows that were negated.
+    if (method.info.needs_hermitian) return {road("schur"), road("jacobi")};
+    return {road("ilu0"), road("schur"), road("jacobi")};
+  }
   if (!traits.has_diagonal) return {road("none")};
   if (traits.may_be_definite() && traits.rows > small_rows) return {road("amg"), road("jacobi")};
   if (method.info.needs_hermitian) return {road("jacobi")};

@@ -52,6 +52,9 @@ RoadCost iterative_cost(const Outline& matrix, const MethodTraits& method,
 RoadCost guessed_direct_cost(const Outline& matrix, bool is_symmetric) {
   const double analysis =
       matrix.rows * factor_seconds_per_row + matrix.entries * factor_seconds_per_entry;
+  // With up to three neighbours a row, a graph is nearly a tree or flat, and hardly fills in.
+  if (matrix.entries <= 4 * matrix.rows)
+    return direct_cost({.entries = 2 * matrix.entries, .seconds = analysis / 2});
   if (matrix.width == 0)
     return direct_cost({.entries = 5 * matrix.entries, .seconds = 3 * analysis});
 

@@ -157,8 +157,8 @@ Outline outline_of(const SparseOperator<T>& matrix) {
       .is_on_gpu = ranks.minimum(device.kind != WEFT_KIND_CPU) != 0,
       .compute_units = ranks.sum(device.kind == WEFT_KIND_CPU ? device.compute_units : 1),
       .least_memory = ranks.minimum(static_cast<double>(device.memory_bytes))};
-  if (outline.is_on_gpu) {
-    // A search on the host would take as long as the whole solve.
+  if (outline.is_on_gpu || outline.is_dominant) {
+    // A search would take a large part of the whole solve.
     outline.depth = 3 * std::cbrt(outline.rows);
   } else {
     search_graph(matrix, balance.is_anchored, outline);

@@ -9,6 +9,7 @@ constexpr double least_trial_share = 0.2;
 constexpr double most_trial_share = 0.7;
 constexpr double trusted_excess = 1.3;
 constexpr double most_trial_iterations = 1000;
+constexpr double most_trial_of_limit = 1.0 / 3;
 // However much has been spent, a method goes on while its rest costs this share of the alternative.
 constexpr double share_that_always_stays = 0.3;
 // What a guess at the cost of factors may be off by.
@@ -23,6 +24,14 @@ constexpr double gain_for_a_new_set_up = 0.7;
 constexpr double latest_weight = 0.5;
 
 bool has_cost(const Road& road) { return road.cost.iteration > 0; }
+
+// For a Hermitian matrix, coarse levels that help little still do no harm. So where those are slow,
+// a preconditioner without any is no quicker, whatever was expected of it.
+bool outclasses(const Road& road, const Road& other) {
+  return !road.is_closed && road.method->info.needs_definite &&
+         road.preconditioner->work.has_coarse_levels && other.method == road.method &&
+         has_cost(other) && !other.is_cost_known;
+}
 
 void scale(RoadCost& cost, double factor) {
   cost = {cost.setup * factor, cost.update * factor, cost.iteration * factor, cost.iterations};
@@ -40,10 +49,16 @@ const Road* Roads::cheapest(const Road* except) const {
   };
   const Road* best = nullptr;
   for (const Road& road : roads_) {
-    if (road.is_closed || &road == except) continue;
+    if (road.is_closed || &road == except || (except != nullptr && outclasses(*except, road)))
+      continue;
     if (best == nullptr || rank(&road) < rank(best)) best = &road;
   }
   return best;
+}
+
+bool Roads::has_other() const {
+  return std::ranges::any_of(
+      roads_, [&](const Road& road) { return !road.is_closed && &road != &current(); });
 }
 
 const Road* Roads::alternative() const { return cheapest(&current()); }
@@ -104,9 +119,14 @@ Roads::Verdict Roads::judge(const Outlook& outlook) const {
       other->cost.total({ahead.solves}) / (ahead.solves * road.cost.iteration);
   const double trial = std::clamp(trusted_excess * road.cost.iterations,
                                   least_trial_share * other_cost, most_trial_share * other_cost);
-  if (outlook.iterations < std::min(trial, most_trial_iterations)) return Verdict::stay;
-  const bool cannot_end = outlook.iterations >= most_trial_iterations &&
-                          outlook.iterations_left > guess_error * outlook.iterations_allowed;
+  const double most_trial =
+      std::min(most_trial_iterations,
+               most_trial_of_limit * (outlook.iterations + outlook.iterations_allowed));
+  if (outlook.iterations < std::min(trial, most_trial)) return Verdict::stay;
+  // Its rate may yet rise, but not at the price of the iterations that another would need.
+  const double hope = outlook.iterations_allowed > outlook.iterations ? guess_error : 1;
+  const bool cannot_end = outlook.iterations >= most_trial &&
+                          outlook.iterations_left > hope * outlook.iterations_allowed;
   const double patience =
       std::max(other_cost - outlook.iterations / 2, share_that_always_stays * other_cost);
   if (outlook.iterations_left <= patience && !cannot_end) return Verdict::stay;

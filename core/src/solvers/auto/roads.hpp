@@ -44,7 +44,8 @@ class Roads {
 
   [[nodiscard]] const std::vector<Road>& all() const { return roads_; }
   [[nodiscard]] const Road& current() const { return roads_[current_]; }
-  /// The cheapest open one beside the current, or null.
+  [[nodiscard]] bool has_other() const;
+  /// The cheapest open one that could do better than the current, or null.
   [[nodiscard]] const Road* alternative() const;
   /// What a direct solver on the current road may cost before another is the better.
   [[nodiscard]] double most_seconds() const;

@@ -107,7 +107,7 @@ class PreconditionerState final : public Operator<T> {
  private:
   bool is_own_adjoint() {
     if (!is_hermitian_) is_hermitian_ = traits_of(matrix_).is_hermitian;
-    return *is_hermitian_ && !traits_->info.varies;
+    return *is_hermitian_ && !traits_->info.varies && traits_->keeps_symmetry;
   }
 
   LinearOperator<T> matrix_;
