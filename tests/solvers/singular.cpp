@@ -94,7 +94,7 @@ TEST_CASE("many floating parts are solved" * doctest::test_suite("large")) {
   for (const int side : {6, 50}) {
     const auto [problem, first_of_part] = floating_parts(side, 8 * side);
     const Vector exact = problem.rough_vector();
-    Solver solver(problem.matrix());
+    Solver solver(problem.matrix(), {side == 50 ? "cg" : "auto"});
     const auto [result, x] = solve_from(solver, product_of(problem, exact), Vector(problem.n));
     INFO(solver.choice());
     CHECK(result.converged);

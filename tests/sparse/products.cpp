@@ -176,7 +176,7 @@ TEST_CASE_TEMPLATE("sparse times sparse, and its numeric phase again", M, EVERY_
 // On a GPU such rows get a group each, which goes through the columns in windows of 4096.
 TEST_CASE_TEMPLATE("long rows times long rows, with gaps of many columns", M, Csr<double>) {
   constexpr int inner = 40;
-  constexpr int cols = 30000;
+  constexpr int cols = 90000;
   std::vector<int> rows;
   std::vector<int> columns;
   std::vector<double> values;
@@ -189,20 +189,21 @@ TEST_CASE_TEMPLATE("long rows times long rows, with gaps of many columns", M, Cs
     columns.push_back(column);
     values.push_back(value);
   };
-  // Row 0 takes in every row of B, row 1 none, row 2 two and row 3 a short one.
+  // Row 0 takes in every row of B, row 1 none, row 2 two and row 3 a short one. Row 4 is too
+  // sparse for a group.
   const auto takes = [](int row, int k) {
-    return row == 0 || (row == 2 && k % 30 == 7) || (row == 3 && k == 1);
+    return row == 0 || (row == 2 && k % 30 == 7) || (row == 3 && k == 1) || (row == 4 && k == 15);
   };
-  for (int entry = 0; entry < 4 * inner; ++entry) {
+  for (int entry = 0; entry < 5 * inner; ++entry) {
     if (takes(entry / inner, entry % inner)) add(entry / inner, entry % inner, 1 + entry % inner);
   }
-  const M a = matrix(4, inner);
+  const M a = matrix(5, inner);
   std::map<std::pair<int, int>, double> expected;
   for (int k = 0; k < inner; ++k) {
     for (int m = 0; m < 11 * k; ++m) {
       const int column = m % 2 == 0 ? 4000 + k + m : cols - 1 - 17 * m;
       add(k, column, m + 1);
-      for (int row = 0; row < 4; ++row) {
+      for (int row = 0; row < 5; ++row) {
         if (takes(row, k)) expected[{row, column}] += (1.0 + k) * (m + 1);
       }
     }

@@ -10,11 +10,9 @@ namespace weft::detail {
 /// Whether a row with so many products, whose columns span so wide a range, is worth a group. A
 /// group reads every flag of a window, whereas one work item takes the products one by one.
 constexpr auto is_worth_a_group(auto products, auto span) {
-  constexpr std::int64_t least_products = 128;
   constexpr std::int64_t most_span_per_product = 256;
   constexpr std::int64_t most_products_for_an_item = 1 << 13;
-  return (products > least_products) &
-         ((span <= most_span_per_product * products) | (products > most_products_for_an_item));
+  return (span <= most_span_per_product * products) | (products > most_products_for_an_item);
 }
 
 /// Counts the columns of these rows into `offsets`, or, once there is room for `columns`, lists

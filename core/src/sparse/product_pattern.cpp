@@ -31,8 +31,14 @@ constexpr auto bound_row = [](auto row, auto a, auto b, auto longest) {
   return bounds;
 };
 
-// Gives -1 as the bound of a row that a group is to take, and yields the bound.
-constexpr auto set_long_row_aside = [](auto row, auto a, auto b, auto longest) {
+// On a GPU, hashing is left with the rows that suit nothing else. The others get one of these in
+// the place of their bound.
+constexpr int by_a_group = -1;
+constexpr int by_merging = -2;
+constexpr std::int64_t most_merged_products = 128;
+
+// Yields the bound that is left.
+constexpr auto classify_row = [](auto row, auto a, auto b, auto longest) {
   auto products = var(row, std::int64_t{0});
   auto lowest = var(row, std::int64_t{INT64_MAX});
   auto highest = var(row, std::int64_t{0});
@@ -45,11 +51,42 @@ constexpr auto set_long_row_aside = [](auto row, auto a, auto b, auto longest) {
       highest = weft::max(highest, b.columns()[end - 1]);
     });
   }
-  when(is_worth_a_group(products, highest - lowest), [&] { longest[row] = -1; });
+  const auto length = a.row_offsets()[row + 1] - a.row_offsets()[row];
+  const auto is_short = weft::max(products, length) <= most_merged_products;
+  longest[row] =
+      select(is_short, by_merging,
+             select(is_worth_a_group(products, highest - lowest), by_a_group, longest[row]));
   return cast<std::int64_t>(longest[row]);
 };
 
-constexpr auto is_set_aside = [](auto row, auto longest) { return longest[row] < 0; };
+constexpr auto is_for_a_group = [](auto row, auto longest) { return longest[row] == by_a_group; };
+
+// Finds a short row's columns in order, each as the least that is above the last. That needs no
+// table, and the few rows of B that it searches stay in the cache.
+constexpr auto collect_by_merging = [](auto row, auto a, auto b, auto longest, auto offsets,
+                                       auto columns) {
+  using Index = scalar_t<decltype(offsets)>;
+  const auto least_from = [&](auto from) {
+    auto least = cast<Index>(b.cols());
+    for (auto k : range(a.row_offsets()[row], a.row_offsets()[row + 1])) {
+      const auto end = var(b.row_offsets()[a.columns()[k] + 1]);
+      const auto at = lower_bound(b.columns(), b.row_offsets()[a.columns()[k]], end, from);
+      when(at < end, [&] { least = weft::min(least, b.columns()[at]); });
+    }
+    return least;
+  };
+  when(longest[row] == by_merging, [&] {
+    auto end = var(offsets[row]);
+    auto column = least_from(0);
+    while_loop([&] { return column < b.cols(); },
+               [&] {
+                 when(columns.size() > 0, [&] { columns[end] = column; });
+                 end += 1;
+                 column = least_from(column + 1);
+               });
+    when(columns.size() == 0, [&] { offsets[row] = end; });
+  });
+};
 
 /// Whether a column is new to a hash table of 2^bits slots, which then holds it.
 constexpr auto insert_column(auto tables, auto table, auto bits, auto column) {
@@ -159,10 +196,10 @@ class ProductAnalysis {
   SharedPattern<Index> pattern() && {
     const WorkerPlan plan(place_, a_, b_, bounds_.least_entries);
     if (!plan.affords(b_.cols) || bounds_.longest_row == 0) {
-      if (works_in_tiles(place_.weft_state()->device)) set_long_rows_aside();
-      by_hashing(plan);
+      if (is_on_gpu()) classify_rows();
+      without_tables(plan);
       make_room();
-      by_hashing(plan);
+      if (columns_.size() > 0) without_tables(plan);
     } else {
       by_tables(plan);
     }
@@ -170,10 +207,21 @@ class ProductAnalysis {
   }
 
  private:
-  void set_long_rows_aside() {
-    bounds_.longest_row = parallel_reduce(place_, a_.rows, maximum, std::int64_t{0},
-                                          set_long_row_aside, a_, b_, longest_);
-    long_rows_ = compact_indices<Index>(place_, a_.rows, is_set_aside, read_only(longest_));
+  void classify_rows() {
+    bounds_.longest_row =
+        parallel_reduce(place_, a_.rows, maximum, std::int64_t{0}, classify_row, a_, b_, longest_);
+    long_rows_ = compact_indices<Index>(place_, a_.rows, is_for_a_group, read_only(longest_));
+  }
+
+  [[nodiscard]] bool is_on_gpu() const { return works_in_tiles(place_.weft_state()->device); }
+
+  void without_tables(const WorkerPlan& plan) {
+    if (is_on_gpu()) {
+      parallel_for(place_, a_.rows, collect_by_merging, a_, b_, read_only(longest_), offsets_,
+                   columns_);
+      collect_long_rows<Index>(place_, long_rows_, a_, b_, offsets_, columns_);
+    }
+    by_hashing(plan);
   }
 
   void make_room() {
@@ -187,7 +235,6 @@ class ProductAnalysis {
 
   // Rows go in classes by their bound, so that a long one does not give all a large table.
   void by_hashing(const WorkerPlan& plan) {
-    collect_long_rows<Index>(place_, long_rows_, a_, b_, offsets_, columns_);
     for (std::int64_t low = 0, high = 0; low < bounds_.longest_row; low = high) {
       high = std::min(std::max<std::int64_t>(8 * low, 32), bounds_.longest_row);
       const auto slots = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(2 * high));
