@@ -78,13 +78,16 @@ class WindowCutter {
     return entries * (value_bytes_ + 4) + std::int64_t{slice_height} * 4;
   }
 
+  // Most rows differ at their first column, which spares a call of memcmp.
+  [[nodiscard]] bool have_same_columns(int row, int other) const {
+    return length(row) > 0 && length(row) == length(other) &&
+           columns(row)[0] == columns(other)[0] && std::ranges::equal(columns(row), columns(other));
+  }
+
   void add_layered_slices() {
     std::array<Rows, most_layers + 1> firsts;  // by their number of layers
     for (int row = 0, end = 1; row < window_.rows; row = end++) {
-      while (end < window_.rows && length(row) > 0 &&
-             std::ranges::equal(columns(row), columns(end))) {
-        ++end;
-      }
+      while (end < window_.rows && have_same_columns(row, end)) ++end;
       for (int layers = 0; end - row > 1; row += layers) {
         layers = end - row == 2 || end - row == 4 ? 2 : 3;
         firsts[layers].add(row);
