@@ -142,9 +142,9 @@ TEST_CASE_FIXTURE(System, "solvers.md") {
 }
 
 TEST_CASE("solvers.md, on saddle points") {
-  const auto A = Csr<double>::from_triplets(2, 2, {0, 0, 1}, {0, 1, 0}, {2, 1, 1});
+  const auto A = weft::Csr<double>::from_triplets(2, 2, {0, 0, 1}, {0, 1, 0}, {2, 1, 1});
 #include "solvers_3.cpp"
-  CHECK(is_near(solve_from(solver, {4, 1}, {0, 0}).second, {1, 2}));
+  CHECK(is_near(weft::test::solve_from(solver, {4, 1}, {0, 0}).second, {1, 2}));
 }
 
 TEST_CASE_FIXTURE(System, "direct-solvers.md") {

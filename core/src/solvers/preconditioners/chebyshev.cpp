@@ -68,11 +68,11 @@ class Chebyshev final : public Operator<T> {
   void apply(DenseView<const T> r, DenseView<T> z) override { iteration_.improve(r, z, true); }
 
   void refresh() override {
-    constexpr int lanczos_steps = 15;
+    constexpr int estimating_steps = 15;
     invert_whole_diagonal("chebyshev", matrix_, false, inverse_diagonal_.view());
     iteration_.set_largest(largest_scaled_eigenvalue<T>(
         [&](DenseView<const T> x, DenseView<T> y) { matrix_.apply(x, y); }, matrix_.blocks,
-        inverse_diagonal_, lanczos_steps));
+        inverse_diagonal_, estimating_steps));
   }
 
  private:
