@@ -80,6 +80,15 @@ TEST_CASE("options that do not fit a saddle point are refused by name") {
                  "options of one preconditioner");
 }
 
+TEST_CASE("a pinned pressure leaves no more error than the tolerance" *
+          doctest::test_suite("large")) {
+  const StaggeredFlow flow(64, StaggeredFlow::stokes);
+  Solver solver(flow.problem.matrix(), {"minres", "schur", 1e-6});
+  const Vector x =
+      solve_from(solver, flow.problem.times(flow.solution()), Vector(flow.problem.n)).second;
+  CHECK(is_near(x, flow.solution(), 2e-6));
+}
+
 TEST_CASE("the blocks' iterations hardly grow with the grid" * doctest::test_suite("large")) {
   for (const auto kind : {StaggeredFlow::stokes, StaggeredFlow::darcy}) {
     const std::int64_t coarse = check_flow({24, kind}, {"minres", "schur"});

@@ -162,7 +162,8 @@ void ColumnSolve<T>::begin_cycle() {
   const auto first = static_cast<R>(norm * scale_);
   progress_ = {stop::running, 0, first, first, 0};
   first_share_ = left.plain;
-  const long double for_rtol = std::min(aim.plain / left.plain, aim.scaled / left.scaled);
+  const long double for_rtol = std::min(aim.plain / left.plain, aim.scaled / left.scaled) /
+                               cycle_.preconditioner->hidden_error();
   const long double for_atol = tolerance_.absolute / left.plain;
   aim_at(first * history_.margin * std::min(std::max(for_rtol, for_atol), 1.0L));
   state_ = State::in_cycle;

@@ -60,7 +60,7 @@ PROBLEMS: dict[str, tuple[Kind, int]] = {
     "induction": ("complex", 14),
 }
 
-# The rules of `auto` were made on the first set, and then checked on the second.
+# The costs in `auto` were fitted to the first set. The second has other kinds and sizes.
 SETS = {
     "usual": [*list(PROBLEMS)[:25], "poisson_p1:66", "spe10:80", "elasticity:22", "stokes_2d:145"],
     "others": [

@@ -77,7 +77,7 @@ class RoadPlanner {
     return 1.3 * multigrid_iterations() *
            std::exp(12 * std::clamp(matrix_.share_beside_diagonal - 0.5, 0.0, 0.12));
   }
-  [[nodiscard]] double saddle_iterations() const { return matrix_.is_balanced ? 110 : 200; }
+  [[nodiscard]] double saddle_iterations() const { return matrix_.is_balanced ? 135 : 200; }
   [[nodiscard]] double indefinite_iterations() const { return 100 * matrix_.depth; }
 
   [[nodiscard]] const char* diagonal() const { return traits_.has_diagonal ? "jacobi" : "none"; }

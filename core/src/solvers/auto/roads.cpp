@@ -108,9 +108,10 @@ Roads::Verdict Roads::judge(const Outlook& outlook) const {
   if (other == nullptr) return Verdict::stay;
   const Road& road = current();
   if (!has_cost(road) || !has_cost(*other) || other->is_reserve) {
-    // A long plateau may yet end, so it is left only for something that has not been tried.
-    return outlook.iterations_without_gain > road.preconditioner->patience ? Verdict::stalled
-                                                                           : Verdict::stay;
+    // A long plateau may yet end, so it is left only for something that has not been tried. A
+    // reserve is a poor hope, so a road that was chosen on its merits gets its longest trial.
+    const double patience = has_cost(road) ? most_trial_iterations : road.preconditioner->patience;
+    return outlook.iterations_without_gain > patience ? Verdict::stalled : Verdict::stay;
   }
 
   // In iterations of this road, for each right-hand side.

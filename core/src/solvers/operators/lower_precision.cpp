@@ -82,6 +82,7 @@ class LowerInverse final : public Operator<T> {
     inverse_->refresh();
   }
 
+  [[nodiscard]] double hidden_error() const override { return inverse_->hidden_error(); }
   [[nodiscard]] bool is_recordable() override { return inverse_->is_recordable(); }
   [[nodiscard]] std::vector<MultigridLevel> levels() const override { return inverse_->levels(); }
 

@@ -73,6 +73,10 @@ class Operator : public OperatorShape {
   /// recorded, and queued ahead of the host. Any other makes a Sequence::call of its work.
   [[nodiscard]] virtual bool is_recordable() { return true; }
 
+  /// Of a preconditioner that knows of an error which a residual hardly shows: how many times lower
+  /// than the tolerance a method should aim.
+  [[nodiscard]] virtual double hidden_error() const { return 1; }
+
   /// Its elements, where it only scales, so that a method can do that in a step of its own.
   [[nodiscard]] virtual View<const T> diagonal() const { return {}; }
   [[nodiscard]] virtual std::vector<MultigridLevel> levels() const { return {}; }

@@ -32,6 +32,7 @@ class ProjectedInverse final : public Operator<T> {
     null_space_.remove_from(z);
   }
   void refresh() override { inner_->refresh(); }
+  [[nodiscard]] double hidden_error() const override { return inner_->hidden_error(); }
   [[nodiscard]] bool is_recordable() override { return inner_->is_recordable(); }
   [[nodiscard]] std::vector<MultigridLevel> levels() const override { return inner_->levels(); }
 

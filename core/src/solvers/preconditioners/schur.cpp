@@ -16,6 +16,8 @@ namespace {
 
 // The constant is a null vector of S where 1ᵀ S 1 is within this many roundings of S's trace.
 constexpr int null_roundings = 100;
+// A lower aim would soon meet the rounding.
+constexpr double most_hidden_error = 1e4;
 
 constexpr auto gather_rows = [](auto j, auto i, auto rows, auto whole, auto part) {
   part(i, j) = whole(rows[i], j);
@@ -123,6 +125,7 @@ class Schur final : public Operator<T> {
     weigh_constant();
   }
 
+  [[nodiscard]] double hidden_error() const override { return hidden_error_; }
   [[nodiscard]] bool is_recordable() override {
     return primal_.inverse->is_recordable() && complement_.inverse->is_recordable();
   }
@@ -161,6 +164,10 @@ class Schur final : public Operator<T> {
     sum_over_ranks(this->ranks(), std::span<T>(trace));
     constexpr RealOf<T> least = null_roundings * std::numeric_limits<RealOf<T>>::epsilon();
     const T share = energy / trace[0];
+    // The error in the place of the pin shifts all other pressures, which adds up in the norm.
+    hidden_error_ = std::real(share) > least
+                        ? std::clamp(1 / std::sqrt(1.0 * std::real(share)), 1.0, most_hidden_error)
+                        : 1;
     gamma_ =
         std::real(share) > least ? T(1) / (is_triangular_ ? energy : T(std::real(energy))) : T();
   }
@@ -173,6 +180,7 @@ class Schur final : public Operator<T> {
   DiagonalBlock<T> complement_;
   WorkColumns<T> sums_;
   T gamma_{};
+  double hidden_error_ = 1;
 };
 
 }  // namespace
