@@ -13,7 +13,8 @@ endif()
 
 # Apart from the plugin file, so that tests can choose the instruction set.
 add_library(weft_cpu_parts STATIC
-  affinity.cpp machine.cpp memory.cpp pages.cpp processor_share.cpp team.cpp thread_pool.cpp
+  affinity.cpp arena.cpp machine.cpp memory.cpp pages.cpp processor_share.cpp team.cpp
+  thread_pool.cpp
   blas/blas.cpp blas/gemm.cpp blas/shared_calls.cpp isolation/private_libraries.cpp
   spmv/block_kernels.cpp spmv/block_schedule.cpp spmv/formats.cpp spmv/kernels.cpp spmv/packing.cpp
   spmv/panels.cpp spmv/plan.cpp spmv/sliced_pattern.cpp spmv/window.cpp)

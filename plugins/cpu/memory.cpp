@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 
+#include "arena.hpp"
 #include "backend/usable_memory.hpp"
 #include "machine.hpp"
 #include "pages.hpp"
@@ -47,48 +48,36 @@ std::byte* take_pages_within_limit(std::size_t pages, std::uint64_t bytes) {
   return memory;
 }
 
-// The heap gives blocks of this size back to the system. A loop that makes and drops them gets the
-// last one back, and is spared its page faults. Its first bytes hold its size.
-constexpr std::uint64_t least_spare_bytes = std::uint64_t{128} << 10;
-std::atomic<std::byte*> spare_in_heap = nullptr;
-
-std::byte* take_from_heap(std::uint64_t bytes) {
-  if (bytes >= least_spare_bytes) {
-    std::byte* const spare = spare_in_heap.exchange(nullptr);
-    if (spare != nullptr && std::memcmp(spare, &bytes, sizeof bytes) == 0) return spare;
-    ::operator delete(spare, heap_alignment);
-  }
-  return static_cast<std::byte*>(::operator new(bytes, heap_alignment, std::nothrow));
-}
-
-void release_to_heap(std::byte* memory, std::uint64_t bytes) {
-  if (has_huge_pages && bytes >= least_spare_bytes) {
-    std::memcpy(memory, &bytes, sizeof bytes);
-    memory = spare_in_heap.exchange(memory);
-  }
-  ::operator delete(memory, heap_alignment);
-}
-
 }  // namespace
 
 Block::Block(std::uint64_t bytes) {
   // A system that overcommits would grant too much, and end the process when it is touched.
   const std::uint64_t limit = backend::usable_memory_bytes();
   if (bytes > limit) refuse_block(bytes, "this process may use " + std::to_string(limit));
-  const bool is_large = bytes >= 2 * huge_page;
-  if (is_large) lead_ = next_lead();
-  if (!is_large || !has_huge_pages) {
-    memory_ = {take_from_heap(lead_ + bytes), {0, bytes}};
-  } else {
+  const bool is_large = bytes > most_arena_units * arena_unit - page;
+  if (is_large) {
+    lead_ = next_lead();
+  } else if (bytes >= arena_unit) {
+    lead_ = next_lead() % page;
+  }
+  if (has_huge_pages && is_large) {
     const std::size_t pages = (most_lead + bytes - 1) / huge_page + 1;
-    memory_ = {take_pages_within_limit(pages, bytes), {pages, bytes}};
+    memory_ = {take_pages_within_limit(pages, bytes), {Source::pages, pages, bytes}};
+  } else if (has_huge_pages && bytes >= arena_unit) {
+    const std::size_t units = (lead_ + bytes - 1) / arena_unit + 1;
+    memory_ = {take_arena_units(units), {Source::arena, units, bytes}};
+  }
+  if (!memory_ && !(has_huge_pages && is_large)) {
+    memory_ = {static_cast<std::byte*>(::operator new(lead_ + bytes, heap_alignment, std::nothrow)),
+               {Source::heap, 0, bytes}};
   }
   if (!memory_) refuse_block(bytes, "the system has no more memory for this process");
 }
 
 void Block::Release::operator()(std::byte* memory) const {
-  if (huge_pages == 0) return release_to_heap(memory, bytes);
-  release_huge_pages(memory, huge_pages);
+  if (source == Source::heap) return ::operator delete(memory, heap_alignment);
+  if (source == Source::arena) return release_arena_units(memory, count);
+  release_huge_pages(memory, count);
   bytes_in_pages -= bytes;
 }
 

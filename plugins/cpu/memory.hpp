@@ -24,8 +24,11 @@ class Block {
   }
 
  private:
+  enum class Source : std::uint8_t { heap, arena, pages };
+
   struct Release {
-    std::size_t huge_pages;  // 0 in the heap
+    Source source;
+    std::size_t count;  // of huge pages, or of the arena's units
     std::uint64_t bytes;
     void operator()(std::byte* memory) const;
   };

@@ -7,8 +7,8 @@ target_sources(weft_core PRIVATE
   methods/gmres.cpp methods/method.cpp methods/minres.cpp
   multigrid/aggregates.cpp multigrid/block_size.cpp multigrid/galerkin.cpp
   multigrid/hierarchy.cpp multigrid/multigrid.cpp
-  multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp multigrid/strength.cpp
-  multigrid/tentative.cpp
+  multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp multigrid/roots.cpp
+  multigrid/smoothing.cpp multigrid/strength.cpp multigrid/tentative.cpp
   operators/linear_operator.cpp operators/lower_precision.cpp operators/matrix_operator.cpp
   preconditioners/block_jacobi.cpp preconditioners/chebyshev.cpp preconditioners/exact_inverse.cpp
   preconditioners/identity.cpp preconditioners/incomplete_factors.cpp

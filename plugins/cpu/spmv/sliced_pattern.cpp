@@ -24,13 +24,20 @@ void interleave(const std::int32_t* row_offsets, const std::uint8_t* rows, int w
 template <class T>
 void arrange_diagonals(const CsrView<T, std::int32_t>& matrix, std::int32_t first_row,
                        const std::int32_t* diagonals, int width, T* steps) {
+  const std::int32_t* const bounds = matrix.row_offsets + first_row;
+  if (bounds[slice_height] - bounds[0] == slice_height * width) {  // No padding: a transposition.
+    const T* const rows = matrix.values + bounds[0];
+    for (int step = 0; step < width; ++step, steps += slice_height) {
+      for (int lane = 0; lane < slice_height; ++lane) steps[lane] = rows[lane * width + step];
+    }
+    return;
+  }
   for (int lane = 0; lane < slice_height; ++lane) {
     const std::int32_t row = first_row + lane;
     std::int32_t entry = matrix.row_offsets[row];
     const std::int32_t end = matrix.row_offsets[row + 1];
-    const bool full = end - entry == width;  // spares reading the columns
     for (int step = 0; step < width; ++step) {
-      const bool stored = full || (entry < end && matrix.columns[entry] - row == diagonals[step]);
+      const bool stored = entry < end && matrix.columns[entry] - row == diagonals[step];
       steps[step * slice_height + lane] = stored ? matrix.values[entry++] : T{0};
     }
   }

@@ -17,10 +17,11 @@ bool is_one_row_shifted(const CsrPattern<std::int32_t>& matrix, std::int64_t fir
     if (matrix.length(first_row + lane) != length) return false;
   }
   const std::int32_t* columns = matrix.columns + matrix.row_offsets[first_row];
+  std::int32_t differences = 0;
   for (int k = 0; k < (slice_height - 1) * length; ++k) {
-    if (columns[k + length] - 1 != columns[k]) return false;
+    differences |= columns[k + length] - 1 - columns[k];
   }
-  return true;
+  return differences == 0;
 }
 
 class WindowCutter {
@@ -195,18 +196,6 @@ class WindowCutter {
 };
 
 }  // namespace
-
-std::array<std::int64_t, most_layers> Storage::add(const Slice& slice) {
-  std::array<std::int64_t, most_layers> starts{};
-  for (int layer = 0; layer < slice.layers; ++layer) {
-    std::int64_t& plane = values[layers++ % planes];
-    starts[layer] = std::exchange(plane, plane + slice.layer_values());
-  }
-  if (slice.layout == Layout::diagonals) columns += slice.width;
-  if (slice.layout == Layout::full_columns) columns += slice.layer_values() / slice.run;
-  if (slice.layout == Layout::short_offsets) offsets += slice.layer_values() / slice.run;
-  return starts;
-}
 
 Storage& Storage::operator+=(const Storage& more) {
   for (int plane = 0; plane < planes; ++plane) values[plane] += more.values[plane];

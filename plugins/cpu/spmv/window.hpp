@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "spmv/csr_view.hpp"
 
@@ -55,7 +56,17 @@ struct Storage {
   int layers = 0;  ///< so far in the window
 
   /// Moves past a slice, and gives where the values of each of its layers start.
-  std::array<std::int64_t, most_layers> add(const Slice& slice);
+  std::array<std::int64_t, most_layers> add(const Slice& slice) {
+    std::array<std::int64_t, most_layers> starts{};
+    for (int layer = 0; layer < slice.layers; ++layer) {
+      std::int64_t& plane = values[layers++ % planes];
+      starts[layer] = std::exchange(plane, plane + slice.layer_values());
+    }
+    if (slice.layout == Layout::diagonals) columns += slice.width;
+    if (slice.layout == Layout::full_columns) columns += slice.layer_values() / slice.run;
+    if (slice.layout == Layout::short_offsets) offsets += slice.layer_values() / slice.run;
+    return starts;
+  }
   Storage& operator+=(const Storage& more);
   [[nodiscard]] std::int64_t all_values() const {
     return std::accumulate(values.begin(), values.end(), std::int64_t{0});

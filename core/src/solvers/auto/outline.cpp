@@ -26,6 +26,7 @@ class HostElements {
   }
 
   X operator[](std::int64_t i) const { return data_[i]; }
+  void prefetch(std::int64_t i) const { __builtin_prefetch(data_ + i); }
 
  private:
   Array<X> copy_;
@@ -47,7 +48,7 @@ class LevelSearch {
         columns_(pattern.columns),
         is_anchored_(is_anchored),
         rows_(pattern.rows),
-        queue_(rows_),
+        queue_(rows_ + 1),
         is_seen_(rows_) {}
 
   Levels run() && {
@@ -83,6 +84,7 @@ class LevelSearch {
       levels_.width += width * width / static_cast<double>(rows_);
       for (const std::int64_t level_end = end; begin < level_end; ++begin) {
         is_floating &= !is_anchored_[queue_[begin]];
+        prefetch_ahead(begin, end);
         end = queue_neighbours(queue_[begin], end);
       }
     }
@@ -92,15 +94,22 @@ class LevelSearch {
     for (std::int64_t k = 0; k < end; ++k) is_seen_[queue_[k]] = by_earlier_search;
   }
 
+  void prefetch_ahead(std::int64_t place, std::int64_t end) const {
+    constexpr std::int64_t ahead = 8;
+    if (place + 2 * ahead >= end) return;
+    offsets_.prefetch(queue_[place + 2 * ahead]);
+    columns_.prefetch(offsets_[queue_[place + ahead]]);
+  }
+
   std::int64_t queue_neighbours(Index row, std::int64_t end) {
     Index* const queue = queue_.data();
     std::int16_t* const is_seen = is_seen_.data();
     for (Index k = offsets_[row], last = offsets_[row + 1]; k < last; ++k) {
       const Index column = columns_[k];
       marks_met_ |= is_seen[column];
-      if (is_seen[column] != 0) continue;
-      is_seen[column] = by_this_search;
-      queue[end++] = column;
+      queue[end] = column;  // Kept only if it is new: a branch would often be mispredicted.
+      end += is_seen[column] == 0 ? 1 : 0;
+      is_seen[column] |= by_this_search;
     }
     return end;
   }

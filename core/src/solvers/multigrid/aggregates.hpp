@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solvers/multigrid/roots.hpp"
 #include "solvers/operators/matrix_operator.hpp"
 
 namespace weft::detail {
@@ -12,8 +13,7 @@ struct Aggregates {
   Array<std::int32_t> of_node;
 };
 
-/// Groups the nodes of a graph that has no diagonal. The result depends on its pattern alone, so it
-/// is the same on every device, and all but the same on any number of ranks.
-Aggregates aggregate(const Pattern<std::int32_t>& graph, const Ghosts& nodes);
+/// Collective. The result depends on the graph's pattern, and not on the number of threads.
+Aggregates aggregate(const StrongGraph& strong, Spacing spacing);
 
 }  // namespace weft::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dense/products.hpp"
+#include "parallel/spans.hpp"
 #include "partitioned/entries.hpp"
 #include "partitioned/global_sums.hpp"
 #include "partitioned/row_block.hpp"
@@ -12,13 +13,16 @@ namespace weft::detail {
 // One step of Gauss-Jordan elimination, as the sweep operator (Goodnight, 1979), from one
 // copy into another. Rounding is all that is left of a pivot in the null space. The diagonal takes
 // its place, which gives a generalised inverse that is still definite.
-inline constexpr auto sweep_element = [](auto j, auto i, auto k, auto inverse_diagonal, auto least,
-                                         auto from, auto to) {
-  const auto pivot = from(k, k);
+inline constexpr auto sweep_column = [](auto j, auto part, auto height, auto k,
+                                        auto inverse_diagonal, auto least, auto from, auto to) {
+  const auto pivot = var(from(k, k));
   const auto inverse =
       select(abs(pivot * inverse_diagonal[k]) > least, 1 / pivot, inverse_diagonal[k]);
-  const auto left = select(i == k, 1, -from(i, k)) * inverse;
-  to(i, j) = select((i == k) | (j == k), 0, from(i, j)) + left * select(j == k, 1, from(k, j));
+  const auto factor = inverse * select(j == k, 1, from(k, j));
+  const auto kept = cast<scalar_t<decltype(least)>>(j != k);
+  const auto first = part * height;
+  for (auto i : range(first, first + height)) to(i, j) = kept * from(i, j) - from(i, k) * factor;
+  when((k >= first) & (k < first + height), [&] { to(k, j) = factor; });
 };
 
 /// The inverse of the coarsest level, as a dense matrix: made and applied on the device, where a
@@ -36,8 +40,10 @@ class CoarseInverse {
     const R least = std::is_same_v<R, float> ? R(1e-4) : R(1e-11);
     const View<const T> diagonal = with_all_rows(DenseView(inverse_diagonal)).column(0);
     Dense<T> other = inverse_.clone();
+    const std::int64_t parts = works_in_tiles(inverse_.device().weft_state()) ? n : 1;
     for (std::int64_t k = 0; k < n; ++k) {
-      parallel_for({n, n}, sweep_element, k, diagonal, least, std::as_const(inverse_), other);
+      parallel_for({n, parts}, sweep_column, n / parts, k, diagonal, least, std::as_const(inverse_),
+                   other);
       std::swap(inverse_, other);
     }
   }

@@ -182,11 +182,12 @@ void Hierarchy<T>::coarsen(Level<T>& level, View<const T> coupled, Modes<R>& mod
   const RowBlock<T> a = joined(level.matrix);
   const double widening =
       static_cast<double>(modes.count()) / static_cast<double>(modes.block_size);
-  const bool may_stay_plain = is_hermitian_ && levels_.size() == 1 &&
-                              level.size.rows >= least_plain_rows &&
+  const bool is_finest = levels_.size() == 1;
+  const bool may_stay_plain = is_hermitian_ && is_finest && level.size.rows >= least_plain_rows &&
                               level.size.nnz >= least_plain_row_length * level.size.rows;
   auto both = prolongators<T>(
-      a, coupled, {options_.strength, level.largest, is_hermitian_, may_stay_plain}, modes);
+      a, coupled, {options_.strength, level.largest, is_hermitian_, is_finest, may_stay_plain},
+      modes);
   if (!both || static_cast<double>(both->tentative.columns->owners.total()) >
                    least_reduction * static_cast<double>(level.size.rows)) {
     return;

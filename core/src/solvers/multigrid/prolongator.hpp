@@ -29,6 +29,7 @@ struct Smoothing {
   double strength;
   double largest;  ///< The largest eigenvalue of D⁻¹A.
   bool is_hermitian;
+  bool is_finest;
   bool may_stay_plain;  ///< Where the aggregates are large.
 };
 

@@ -12,6 +12,7 @@
 
 #include "solvers/multigrid/tentative.hpp"
 #include "sparse/pattern_tools.hpp"
+#include "weft/parallel/parallel_reduce.hpp"
 
 namespace weft::detail {
 namespace {
@@ -27,9 +28,9 @@ constexpr auto coupling_at(auto a, auto scales, auto row, auto k) {
   const auto value = var(a.values()[k]);
   const auto of_column = abs(scales[a.columns()[k]]);
   if constexpr (Complex<decltype(value)>) {
-    return abs(value * scales[row]) * of_column;
+    return abs(value * (scales[row] * of_column));
   } else {
-    return -value * scales[row] * of_column;
+    return -value * (scales[row] * of_column);
   }
 }
 
@@ -40,13 +41,20 @@ constexpr auto square_coupling = [](auto k, auto row, auto /*pattern*/, auto a, 
 
 constexpr auto negated_root = [](auto k, auto values) { values[k] = -sqrt(values[k]); };
 
-constexpr auto find_strongest = [](auto row, auto a, auto scales, auto strongest) {
-  auto most = var(row, scalar_t<decltype(strongest)>());
+// Yields 1 where the row may have a weak coupling.
+constexpr auto find_strongest = [](auto row, auto a, auto scales, auto threshold, auto strongest) {
+  using R = scalar_t<decltype(strongest)>;
+  auto most = var(row, R());
+  auto least = var(row, numeric_limits<R>::max());
   for (auto k : a.row(row)) {
-    const auto coupling = coupling_at(a, scales, row, k);
-    most = select((coupling > most) & (a.columns()[k] != row), coupling, most);
+    when(a.columns()[k] != row, [&] {
+      const auto coupling = coupling_at(a, scales, row, k);
+      most = weft::max(most, coupling);
+      least = weft::min(coupling, least);
+    });
   }
   strongest[row] = most;
+  return cast<int>(!(least > threshold * most));
 };
 
 // A node with no coupling of its own, as in a boundary row, is no one's neighbour.
@@ -94,10 +102,12 @@ StrongGraph strong_part(const RowBlock<T>& matrix, View<const RealOf<T>> scales,
   using R = RealOf<T>;
   const Csr<T>& a = matrix.local;
   auto strongest = uninitialized<R>(a.device(), a.cols());
-  parallel_for(a.rows(), find_strongest, a, scales, strongest);
-  matrix.columns->update(region_of(strongest));
-
   const auto share = static_cast<R>(threshold);
+  const int has_weak =
+      parallel_reduce(a.rows(), maximum, 0, find_strongest, a, scales, share, strongest);
+  matrix.columns->update(region_of(strongest));
+  if (has_weak == 0) return {a.weft_pattern(), matrix.columns};
+
   auto offsets = uninitialized<std::int32_t>(a.device(), a.rows() + 1);
   parallel_for(a.rows(), count_strong, a, scales, share, read_only(strongest), offsets);
   const std::int64_t nnz = counts_to_offsets(a.device(), offsets.view());
