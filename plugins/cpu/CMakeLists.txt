@@ -32,6 +32,9 @@ set_source_files_properties(spmv/block_kernels.cpp spmv/kernels.cpp PROPERTIES
   # Slices and CSR must round alike, and a NaN must be seen.
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math;-ffp-contract=off>")
 
+# At -O2 g++ leaves the search for diagonals scalar, and passes over a dense matrix as slow as its LU.
+target_compile_options(weft_cpu_parts PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>")
+
 weft_bundled_plugin(cpu plugin.cpp)
 target_link_libraries(weft_cpu PRIVATE weft_cpu_parts)
 include(direct/direct.cmake)

@@ -22,31 +22,58 @@ struct KeptRows {
   WEFT_FIELDS(room, columns, values)
 };
 
+/// One row of R A at a time, for each worker. It spans many columns, so its entries lie side by
+/// side in the order in which they came, which keeps them in the cache.
+template <class T>
+struct MiddleRows {
+  View<std::int32_t, 2> places;  ///< Of each column among the entries; -1 between rows.
+  View<std::int32_t, 2> columns;
+  View<T, 2> sums;
+  WEFT_FIELDS(places, columns, sums)
+};
+
 // The rows that one row takes in lie far apart, and the loops over them are too short for the
-// processor to look ahead. `row_of(k)` names one for each k of the range.
+// processor to look ahead. g++ would drop a call that does nothing else.
 template <class Matrix>
-constexpr void prefetch_rows([[maybe_unused]] Matrix matrix, [[maybe_unused]] auto places,
-                             [[maybe_unused]] auto row_of) {
+[[gnu::always_inline]] constexpr void prefetch_row([[maybe_unused]] Matrix matrix,
+                                                   [[maybe_unused]] auto row) {
   if constexpr (is_native<ModeOf<decltype(matrix.values())>>) {
-    for (auto k : places) {
-      const auto first = matrix.row_offsets()[row_of(k)];
-      __builtin_prefetch(matrix.columns().weft_location(first).pointer);
-      __builtin_prefetch(matrix.values().weft_location(first).pointer);
-    }
+    const auto first = matrix.row_offsets()[row];
+    const auto last = matrix.row_offsets()[row + 1];
+    __builtin_prefetch(matrix.columns().weft_location(first).pointer);
+    __builtin_prefetch(matrix.values().weft_location(first).pointer);
+    __builtin_prefetch(matrix.values().weft_location(last).pointer);
   }
 }
 
-template <bool are_mostly_known>
+/// Gives the number of its entries.
+constexpr auto form_middle_row(auto worker, auto row, auto r, auto a, auto middle) {
+  constexpr int ahead = 24;
+  auto count = var(row, std::int64_t{0});
+  for (auto k : r.row(row)) {
+    prefetch_row(a, var(r.columns()[weft::min(k + ahead, r.nnz() - 1)]));
+    const auto factor = var(r.values()[k]);
+    for (auto m : a.row(var(r.columns()[k]))) {
+      const auto column = var(a.columns()[m]);
+      const auto place = var(middle.places(worker, column));
+      const auto term = factor * a.values()[m];
+      when(place >= 0, [&] { middle.sums(worker, place) += term; }).otherwise([&] {
+        middle.places(worker, column) = count;
+        middle.columns(worker, count) = column;
+        middle.sums(worker, count) = term;
+        count += 1;
+      });
+    }
+  }
+  return count;
+}
+
 constexpr void add_scaled_row(auto worker, auto tables, auto row, auto factor, auto matrix,
                               auto from, auto& count) {
   for (auto k : matrix.row(from)) {
     const auto column = var(matrix.columns()[k]);
-    const auto note = [&] { note_column(worker, tables.columns, row, column, count); };
-    if constexpr (are_mostly_known) {
-      when(tables.columns.last_row(worker, column) != row, note);
-    } else {
-      note();
-    }
+    when(tables.columns.last_row(worker, column) != row,
+         [&] { note_column(worker, tables.columns, row, column, count); });
     tables.sums(worker, column) += factor * matrix.values()[k];
   }
 }
@@ -69,18 +96,14 @@ constexpr auto multiply_three = [](auto group, auto workers, auto r, auto a, aut
       auto middle = var(row, std::int64_t{0});
       auto count = var(row, std::int64_t{0});
       when(is_within(), [&] {
-        for (auto k : r.row(row)) {
-          add_scaled_row<false>(worker, between, row, var(r.values()[k]), a, var(r.columns()[k]),
-                                middle);
+        middle = form_middle_row(worker, row, r, a, between);
+        if constexpr (is_native<ModeOf<decltype(row)>>) {
+          for (auto k : range(0, middle)) prefetch_row(p, var(between.columns(worker, k)));
         }
-        prefetch_rows(p, range(0, middle),
-                      [&](auto k) { return var(between.columns.found(worker, k)); });
-        prefetch_rows(a, r.row(weft::min(row + 1, r.rows() - 1)),
-                      [&](auto k) { return var(r.columns()[k]); });
         for (auto k : range(0, middle)) {
-          const auto column = var(between.columns.found(worker, k));
-          add_scaled_row<true>(worker, result, row, take_sum(worker, between, column), p, column,
-                               count);
+          const auto column = var(between.columns(worker, k));
+          between.places(worker, column) = -1;
+          add_scaled_row(worker, result, row, var(between.sums(worker, k)), p, column, count);
         }
       });
       const auto first = worker * kept.room + used;
@@ -123,6 +146,21 @@ struct RowStorage {
   RowTables<T> tables;
 };
 
+template <class T>
+struct MiddleStorage {
+  MiddleStorage(Place place, const Workers& workers, std::int64_t cols)
+      : places(full<std::int32_t>(place, workers.count * cols, -1)),
+        columns(uninitialized<std::int32_t>(place, workers.count * cols)),
+        sums(uninitialized<T>(place, workers.count * cols)),
+        rows{places.reshape({workers.count, cols}), columns.reshape({workers.count, cols}),
+             sums.reshape({workers.count, cols})} {}
+
+  Array<std::int32_t> places;
+  Array<std::int32_t> columns;
+  Array<T> sums;
+  MiddleRows<T> rows;
+};
+
 }  // namespace
 
 template <class T>
@@ -144,7 +182,7 @@ std::optional<Csr<T>> triple_product(const Csr<T>& r, const Csr<T>& a, const Csr
   auto kept_columns = uninitialized<std::int32_t>(place, workers.count * room);
   auto kept_values = uninitialized<T>(place, workers.count * room);
   const KeptRows<T> kept{room, kept_columns, kept_values};
-  plan.launch(workers, multiply_three, r, a, p, RowStorage<T>(place, workers, a.cols()).tables,
+  plan.launch(workers, multiply_three, r, a, p, MiddleStorage<T>(place, workers, a.cols()).rows,
               RowStorage<T>(place, workers, p.cols()).tables, most_between / workers.count, kept,
               offsets);
   const auto count_of = [](auto row, auto counts) { return counts[row]; };

@@ -2,10 +2,6 @@ target_sources(weft_cpu_parts PRIVATE
   direct/analysis.cpp direct/balance.cpp direct/dependent_rows.cpp direct/dissection.cpp
   direct/eigen.cpp direct/factors.cpp direct/fill.cpp direct/graph.cpp direct/lapack.cpp direct/mumps.cpp)
 
-# At -O2 g++ leaves the passes over a dense matrix scalar, and they then take as long as its LU.
-set_source_files_properties(direct/factors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                            COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>")
-
 # MUMPS and METIS need only their headers here, and are opened at first use, behind the shim.
 find_path(WEFT_MUMPS_INCLUDE_DIR dmumps_c.h PATH_SUFFIXES MUMPS DOC "The folder that holds dmumps_c.h")
 if(WEFT_MUMPS_INCLUDE_DIR)

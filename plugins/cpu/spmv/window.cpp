@@ -219,13 +219,19 @@ bool Diagonals::find(const CsrPattern<std::int32_t>& matrix, std::int64_t first_
   const auto head = [&](int lane) {
     return next[lane] < bounds[lane + 1] ? matrix.columns[next[lane]] - lane : no_column;
   };
-  for (count = 0;; ++count) {
-    std::int32_t column = no_column;
-    for (int lane = 0; lane < slice_height; ++lane) column = std::min(column, head(lane));
+  std::array<std::int32_t, slice_height> heads{};
+  for (int lane = 0; lane < slice_height; ++lane) heads[lane] = head(lane);
+  for (int steps = 0;; ++steps) {
+    const std::int32_t column = std::ranges::min(heads);
+    count = steps;
     if (column == no_column) return true;
-    if (count == most || column < 0 || column > matrix.cols - slice_height) return false;
-    offsets[count] = static_cast<std::int32_t>(column - first_row);
-    for (int lane = 0; lane < slice_height; ++lane) next[lane] += head(lane) == column ? 1 : 0;
+    if (steps == most || column < 0 || column > matrix.cols - slice_height) return false;
+    offsets[steps] = static_cast<std::int32_t>(column - first_row);
+    for (int lane = 0; lane < slice_height; ++lane) {
+      if (heads[lane] != column) continue;
+      ++next[lane];
+      heads[lane] = head(lane);
+    }
   }
 }
 

@@ -26,7 +26,7 @@ class HostElements {
   }
 
   X operator[](std::int64_t i) const { return data_[i]; }
-  void prefetch(std::int64_t i) const { __builtin_prefetch(data_ + i); }
+  [[gnu::always_inline]] void prefetch(std::int64_t i) const { __builtin_prefetch(data_ + i); }
 
  private:
   Array<X> copy_;
@@ -81,11 +81,14 @@ class LevelSearch {
     bool is_floating = true;
     for (std::int64_t begin = 0; begin < end; ++depth) {
       const auto width = static_cast<double>(end - begin);
+      // A mesh has no such levels. Elsewhere nothing predicts which neighbours are new.
+      const bool is_wide = 16 * (end - begin) > rows_;
       levels_.width += width * width / static_cast<double>(rows_);
       for (const std::int64_t level_end = end; begin < level_end; ++begin) {
         is_floating &= !is_anchored_[queue_[begin]];
         prefetch_ahead(begin, end);
-        end = queue_neighbours(queue_[begin], end);
+        end = is_wide ? queue_neighbours<false>(queue_[begin], end)
+                      : queue_neighbours<true>(queue_[begin], end);
       }
     }
     levels_.depth = std::max(levels_.depth, depth);
@@ -94,20 +97,22 @@ class LevelSearch {
     for (std::int64_t k = 0; k < end; ++k) is_seen_[queue_[k]] = by_earlier_search;
   }
 
-  void prefetch_ahead(std::int64_t place, std::int64_t end) const {
+  [[gnu::always_inline]] void prefetch_ahead(std::int64_t place, std::int64_t end) const {
     constexpr std::int64_t ahead = 8;
     if (place + 2 * ahead >= end) return;
     offsets_.prefetch(queue_[place + 2 * ahead]);
     columns_.prefetch(offsets_[queue_[place + ahead]]);
   }
 
+  template <bool branches>
   std::int64_t queue_neighbours(Index row, std::int64_t end) {
     Index* const queue = queue_.data();
     std::int16_t* const is_seen = is_seen_.data();
     for (Index k = offsets_[row], last = offsets_[row + 1]; k < last; ++k) {
       const Index column = columns_[k];
       marks_met_ |= is_seen[column];
-      queue[end] = column;  // Kept only if it is new: a branch would often be mispredicted.
+      if (branches && is_seen[column] != 0) continue;
+      queue[end] = column;
       end += is_seen[column] == 0 ? 1 : 0;
       is_seen[column] |= by_this_search;
     }
