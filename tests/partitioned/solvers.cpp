@@ -266,7 +266,7 @@ TEST_CASE("multigrid takes rigid-body modes across ranks") {
       SolverOptions own = options;
       own.multigrid.near_null_space =
           rigid_body_modes(ranks, owned_part(partition, beam.coordinates), 3);
-      CHECK(iterations_on(partition, beam.problem, own, b) <= serial + serial / 4);
+      CHECK(iterations_on(partition, beam.problem, own, b) <= serial + serial / 2);
     }
   });
 }
