@@ -9,6 +9,7 @@ option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 set(WEFT_REQUIRED_BACKENDS "" CACHE STRING
     "Backends, and mpi, whose absence is an error, at configure time and in the tests")
 option(WEFT_ONLY_REQUIRED_BACKENDS "Leave out the other backends, even where they could be built" OFF)
+option(WEFT_REQUIRE_CPU_COMPILER "Make it an error where the CPU's compiler cannot be built" OFF)
 foreach(name IN LISTS WEFT_REQUIRED_BACKENDS)
   if(NOT name MATCHES "^(cpu|opencl|cuda|hip|level_zero|mpi)$")
     message(FATAL_ERROR "WEFT_REQUIRED_BACKENDS holds '${name}', which is none of cpu, opencl, cuda, "

@@ -17,6 +17,9 @@ target_include_directories(weft_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
+# By default g++ leaves a loop scalar once it needs more than ten checks that arrays do not overlap.
+target_compile_options(weft_core INTERFACE
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=vect-max-version-for-alias-checks=1000>)
 target_link_libraries(weft_core PRIVATE weft_base fmt::fmt Threads::Threads)
 # Plugins, their threads and the exit handler outlive a dlclose of whatever loaded the library.
 target_link_options(weft_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)

@@ -5,22 +5,14 @@ target_include_directories(weft_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
 target_include_directories(weft_sdk PRIVATE src)
 target_link_libraries(weft_sdk PUBLIC weft_base)
 
-# A change to an emitter must miss every cached kernel, with nobody having to raise a version.
 function(weft_add_emitter name)
   list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/${name}/ OUTPUT_VARIABLE sources)
   target_sources(weft_sdk PRIVATE ${sources} src/${name}/identity.cpp)
   set(header ${CMAKE_CURRENT_SOURCE_DIR}/include/weft/sdk/${name}.hpp)
-  set(hash "")
   set(shared include/weft/sdk/compile.hpp src/storage.hpp)
   list(TRANSFORM shared PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-  foreach(source IN LISTS sources header shared)
-    file(SHA256 ${source} source_hash)
-    string(SHA256 hash "${hash}${source_hash}")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
-  endforeach()
   string(TOUPPER WEFT_${name}_HASH macro)
-  set_source_files_properties(src/${name}/identity.cpp PROPERTIES
-                              COMPILE_DEFINITIONS ${macro}="${hash}")
+  weft_hash_sources(src/${name}/identity.cpp ${macro} ${sources} ${header} ${shared})
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft/sdk)
 endfunction()
 

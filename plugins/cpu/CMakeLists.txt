@@ -37,4 +37,5 @@ target_compile_options(weft_cpu_parts PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fvect-c
 
 weft_bundled_plugin(cpu plugin.cpp)
 target_link_libraries(weft_cpu PRIVATE weft_cpu_parts)
+include(compiler/compiler.cmake)
 include(direct/direct.cmake)

@@ -38,6 +38,19 @@ class FloatMode {
     return mode;
   }
 
+  [[nodiscard]] bool rounds_to_nearest_without_traps() const {
+#if defined(__x86_64__)
+    constexpr std::uint32_t direction_and_masks = 0x7f80;
+    constexpr std::uint32_t all_masked = 0x1f80;
+    return (control_ & direction_and_masks) == all_masked;
+#elif defined(__aarch64__)
+    constexpr std::uint32_t direction_and_traps = 0xc09f00;
+    return (control_ & direction_and_traps) == 0;
+#else
+    return control_ == FE_TONEAREST;
+#endif
+  }
+
   void set_for_this_thread() const {
 #if defined(__x86_64__)
     __builtin_ia32_ldmxcsr(control_);

@@ -1,6 +1,7 @@
 #include "machine.hpp"
 
 #ifdef __linux__
+#include <dlfcn.h>
 #include <sys/sysinfo.h>
 #endif
 #if defined(__x86_64__)
@@ -11,6 +12,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <string_view>
 
 #include "processor_share.hpp"
@@ -39,7 +41,25 @@ std::optional<int> thread_count(std::string_view text) {
   return whole && count >= 1 && count <= most_threads ? std::optional(count) : std::nullopt;
 }
 
+// Found as the plugin loads, before the program can change its working directory.
+const std::filesystem::path* const plugin_file = [] {
+  auto* const file = new std::filesystem::path;
+#ifdef __linux__
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&trimmed), &own);
+  std::error_code ignored;
+  *file = std::filesystem::absolute(own.dli_fname, ignored);
+#endif
+  return file;
+}();
+
 }  // namespace
+
+std::string file_beside_plugins(const char* name) {
+  const std::filesystem::path file = plugin_file->parent_path() / ".." / name;
+  std::error_code unreadable;
+  return !plugin_file->empty() && std::filesystem::exists(file, unreadable) ? file.string() : "";
+}
 
 std::string processor_name() {
 #if defined(__x86_64__)

@@ -10,6 +10,10 @@ namespace weft::cpu {
 
 std::string processor_name();
 
+/// The path of a file in the folder above the plugin's. Empty where there is none, and outside
+/// Linux.
+std::string file_beside_plugins(const char* name);
+
 /// 0 outside Linux.
 std::uint64_t swap_bytes();
 

@@ -5,6 +5,7 @@
 
 #include "backend/usable_memory.hpp"
 #include "blas/gemm.hpp"
+#include "compiler/kernels.hpp"
 #include "direct/eigen.hpp"
 #include "direct/factors.hpp"
 #include "machine.hpp"
@@ -61,6 +62,27 @@ class CpuContext final : public backend::Context {
 
   void* host_pointer(weft_buffer* buffer) override { return buffer->data; }
   void run_native(weft_stream* /*stream*/, const weft_task& task) override { run_on_pool(task); }
+
+  std::optional<weft_kernel_worth> weigh_kernel(const weft_source& source,
+                                                std::uint32_t hints) override {
+    return spmd::weigh_kernel(source, hints);
+  }
+  backend::BuiltKernel build_kernel(const weft_source& source) override {
+    return {spmd::build_kernel(source), UINT32_MAX};
+  }
+  backend::BuiltKernel load_kernel(const weft_source& source, std::string_view binary) override {
+    return {spmd::load_kernel(source, binary), UINT32_MAX};
+  }
+  void destroy_kernel(weft_kernel* kernel) noexcept override { delete kernel; }
+  std::optional<std::string> compiler_identity() override { return spmd::compiler_identity(); }
+  std::optional<std::string> save_kernel(weft_kernel* kernel) override { return kernel->object; }
+  std::optional<std::string> generated_source(const weft_source& source) override {
+    return spmd::generated_source(source);
+  }
+  bool run_compiled(weft_stream* /*stream*/, weft_kernel* kernel,
+                    const weft_launch& launch) override {
+    return spmd::run_compiled(*kernel, launch);
+  }
 
   weft_buffer* import_buffer(void* native, std::uint64_t /*bytes*/) override {
     return new weft_buffer{static_cast<std::byte*>(native), {}};

@@ -202,6 +202,18 @@ void add_kernels(weft_plugin& table) {
   table.generated_source = [](weft_context* c, const weft_source* source, weft_sink sink) {
     return guarded([&] { return give(self(c).generated_source(current(source)), sink); });
   };
+  table.weigh_kernel = [](weft_context* c, const weft_source* source, std::uint32_t hints,
+                          weft_kernel_worth* out) {
+    return guarded([&] {
+      const auto worth = self(c).weigh_kernel(current(source), hints);
+      if (worth) fill_known(*worth, out);
+      return worth.has_value();
+    });
+  };
+  table.run_compiled = [](weft_context* c, weft_stream* s, weft_kernel* kernel,
+                          const weft_launch* how) {
+    return guarded([&] { return self(c).run_compiled(s, kernel, current(how)); });
+  };
 }
 
 void add_native_handles(weft_plugin& table) {

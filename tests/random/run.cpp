@@ -5,10 +5,12 @@
 
 #include <list>
 
+#include "backend/text.hpp"
 #include "conformance/captured_output.hpp"
-#include "kernel/variant.hpp"
+#include "kernel/compiled.hpp"
 #include "random/dice.hpp"
 #include "random/group_executor.hpp"
+#include "support/guarded_memory.hpp"
 #include "weft/parallel/parallel_for.hpp"
 
 namespace weft::test {
@@ -45,7 +47,7 @@ detail::KernelCode& new_code() {
   const detail::NativeEntry native = [](const void* call, std::int64_t begin, std::int64_t end) {
     Shape::run(*static_cast<const detail::NativeCall*>(call), begin, end);
   };
-  return all->emplace_back(Shape::trace, native, nullptr);
+  return all->emplace_back(Shape::trace, native);
 }
 
 template <class... A>
@@ -62,7 +64,19 @@ ir::Kernel launch_batch(const Batch& batch, Device device, const A&... arguments
     detail::run_items(call, 3, batch.extents);
   }
   synchronize(device);
-  return call.code.variants.load()->traced.ir;
+  const detail::Variant& variant = *call.code.variants.load();
+  if (device.backend() == "cpu" && detail::setting("WEFT_CPU_CODE") == "compiled" &&
+      (variant.compiled == nullptr || variant.compiled.load()->kernel == nullptr)) {
+    throw std::runtime_error("the kernel was not compiled");
+  }
+  return variant.traced.ir;
+}
+
+// On the CPU, an access past the end faults.
+std::shared_ptr<detail::Allocation> allocate(Device device, std::int64_t count, std::int64_t size) {
+  if (device.backend() != "cpu") return detail::allocate(device, count, size);
+  const auto memory = std::make_shared<GuardedMemory>(count * size);
+  return detail::borrow_allocation(device, memory->bytes().data(), count, size, memory);
 }
 
 template <class... T>
@@ -80,8 +94,7 @@ struct Runner {
         const std::uint64_t bits = dice.number(buffer.type);
         std::memcpy(&buffer.bytes[k * size], &bits, size);
       }
-      const detail::Address address{
-          memory.emplace_back(detail::allocate(device, count, size)).get()};
+      const detail::Address address{memory.emplace_back(allocate(device, count, size)).get()};
       detail::write_bytes({}, address, buffer.bytes.data(), count * size);
       results.buffers.push_back(std::move(buffer));
       return address;

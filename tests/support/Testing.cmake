@@ -47,7 +47,8 @@ function(weft_test name)
   set(changes WEFT_BACKEND=unset: WEFT_PLUGIN_PATH=unset: WEFT_CACHE_DIR=unset: WEFT_LOG=unset:
               WEFT_CHECK=unset: WEFT_PROFILE=unset: WEFT_SPARSE=unset: WEFT_ALGORITHMS=unset:
               WEFT_DUMP=unset: WEFT_NUM_THREADS=unset: WEFT_MPI_GPU_AWARE=unset:
-              WEFT_PROBE_TIMEOUT=unset: WEFT_BLAS=unset:
+              WEFT_PROBE_TIMEOUT=unset: WEFT_BLAS=unset: WEFT_CPU_CODE=unset:
+              WEFT_CPU_VECTOR_BITS=unset:
               OMPI_COMM_WORLD_LOCAL_RANK=unset: MV2_COMM_WORLD_LOCAL_RANK=unset:
               MPI_LOCALRANKID=unset: PALS_LOCAL_RANKID=unset: PMI_LOCAL_RANK=unset:
               SLURM_LOCALID=unset: SLURM_CPUS_ON_NODE=unset:
@@ -78,6 +79,28 @@ endfunction()
 function(weft_skipped_test name reason)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped")
+endfunction()
+
+# weft_compiler_test(NAME [VECTOR_BITS bits] ...) is a weft_test that needs the CPU's compiler, and
+# a processor with such vectors.
+set(weft_widest_vectors 128)
+if(EXISTS /proc/cpuinfo)
+  file(STRINGS /proc/cpuinfo flags REGEX "^flags" LIMIT_COUNT 1)
+  if(flags MATCHES avx512vl)
+    set(weft_widest_vectors 512)
+  elseif(flags MATCHES avx2)
+    set(weft_widest_vectors 256)
+  endif()
+endif()
+function(weft_compiler_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "VECTOR_BITS" "")
+  if(NOT TARGET weft_compiler)
+    weft_skipped_test(${name} "the CPU's compiler is not built")
+  elseif(arg_VECTOR_BITS GREATER weft_widest_vectors)
+    weft_skipped_test(${name} "this processor has no vectors of ${arg_VECTOR_BITS} bits")
+  else()
+    weft_test(${name} ${arg_UNPARSED_ARGUMENTS} ENVIRONMENT WEFT_CPU_VECTOR_BITS=${arg_VECTOR_BITS})
+  endif()
 endfunction()
 
 # weft_test_backend(LABEL BACKEND name [ENVIRONMENT NAME=value...] [MISSING reason]) adds a backend

@@ -38,17 +38,23 @@ Listing list_backends() {
   return listing;
 }
 
+Json as_json(const CompilerStatus& compiler) {
+  return Json::object({{"available", compiler.available}, {"text", compiler.text}});
+}
+
 Json as_json(const BackendStatus& backend) {
   std::vector<Json> devices;
   devices.reserve(backend.devices.size());
   for (const Device& device : backend.devices) {
     const std::optional<Device> same = same_device_as(device);
+    const std::optional<CompilerStatus> compiler = compiler_status(device);
     devices.push_back(Json::object({{"id", device.id()},
                                     {"name", device.name()},
                                     {"kind", to_string(device.kind())},
                                     {"fp64", device.fp64()},
                                     {"memory_bytes", device.memory_bytes()},
-                                    {"same_as", same ? Json(same->id()) : Json(nullptr)}}));
+                                    {"same_as", same ? Json(same->id()) : Json(nullptr)},
+                                    {"compiler", compiler ? as_json(*compiler) : Json(nullptr)}}));
   }
   return Json::object({{"name", backend.name},
                        {"path", backend.path},
@@ -69,6 +75,7 @@ Json as_json(const Listing& listing) {
 std::string as_text(const Listing& listing) {
   Table plugins = {{"BACKEND", "STATE", "FILE"}};
   Table devices = {{"  DEVICE", "KIND", "FP64", "MEMORY", "NAME"}};
+  std::string compilers;
   for (const BackendStatus& backend : listing.backends) {
     plugins.push_back(
         {backend.name, backend.available ? "available" : "unavailable", backend.path});
@@ -80,11 +87,17 @@ std::string as_text(const Listing& listing) {
                          to_string(device.kind()), device.fp64() ? "yes" : "no",
                          fmt::format("{:.1f} GiB", gibibytes),
                          device.name() + (same ? " (the same device as " + same->id() + ')' : "")});
+      if (const std::optional<CompilerStatus> compiler = compiler_status(device)) {
+        compilers += printable(fmt::format("Compiler for {}: {}{}", device.id(),
+                                           compiler->available ? "" : "none; ", compiler->text)) +
+                     '\n';
+      }
     }
   }
   std::string text;
   if (plugins.size() > 1) text += render(plugins) + '\n';
   if (devices.size() > 1) text += render(devices) + '\n';
+  text += compilers;
   if (!listing.chosen) return text;
   return text + printable("Default: " + listing.chosen->id() + ", " + listing.reason) + '\n';
 }

@@ -47,3 +47,15 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
 endif()
 
 find_package(Threads REQUIRED)
+
+# Defines `macro` in one file as a hash of the others. A change to a code generator then misses
+# every cached kernel, with nobody having to raise a version.
+function(weft_hash_sources file macro)
+  set(hash "")
+  foreach(source IN LISTS ARGN)
+    file(SHA256 ${source} source_hash)
+    string(SHA256 hash "${hash}${source_hash}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  endforeach()
+  set_source_files_properties(${file} PROPERTIES COMPILE_DEFINITIONS ${macro}="${hash}")
+endfunction()

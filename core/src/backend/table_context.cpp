@@ -189,6 +189,15 @@ class TableContext final : public Context {
     return offer(table_.solve_columns, stream, factors, operation, &x, &b);
   }
 
+  std::optional<weft_kernel_worth> weigh_kernel(const weft_source& source,
+                                                std::uint32_t hints) override {
+    weft_kernel_worth worth{.size = sizeof(weft_kernel_worth)};
+    return offer(table_.weigh_kernel, &source, hints, &worth) ? std::optional(worth) : std::nullopt;
+  }
+  bool run_compiled(weft_stream* stream, weft_kernel* kernel, const weft_launch& launch) override {
+    return offer(table_.run_compiled, stream, kernel, &launch);
+  }
+
  private:
   [[nodiscard]] bool own_process() const {
     return generation_ < 0 || generation_ == fork_generation();

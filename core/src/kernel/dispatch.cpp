@@ -2,21 +2,15 @@
 
 #include <algorithm>
 
+#include "backend/vector_bits.hpp"
 #include "kernel/check/check.hpp"
+#include "kernel/compiled.hpp"
 #include "runtime/late_compilation.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/recording.hpp"
 
 namespace weft::detail {
 namespace {
-
-bool has_avx2() {
-#if defined(__GNUC__) && defined(__x86_64__)
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-#else
-  return false;
-#endif
-}
 
 void run_natively(const Work& work, StreamState& stream) {
   const Grid& grid = work.grid;
@@ -37,10 +31,7 @@ void launch_part(const Work& work, StreamState& stream, const Extents& first,
 
   weft_argument arguments[max_arguments];
   for (std::size_t k = 0; k < parameters.size(); ++k) {
-    const std::size_t past = parameters[k] - slots.size();
-    arguments[k] = parameters[k] < slots.size()
-                       ? to_abi(slots[parameters[k]])
-                       : to_abi(scalar_slot(grid_parameter(grid, first, past)));
+    arguments[k] = argument_of(work, parameters[k], first);
   }
   const weft_launch launch = to_abi(grid, count, {arguments, parameters.size()});
   stream.context.launch(stream.handle, work.variant.built.kernel, launch);
@@ -86,6 +77,12 @@ weft_argument to_abi(const Slot& slot) {
   return argument;
 }
 
+weft_argument argument_of(const Work& work, std::uint32_t parameter, const Extents& first_group) {
+  const std::span<const Slot> slots = work.call.slots;
+  if (parameter < slots.size()) return to_abi(slots[parameter]);
+  return to_abi(scalar_slot(grid_parameter(work.grid, first_group, parameter - slots.size())));
+}
+
 weft_launch to_abi(const Grid& grid, const Extents& count,
                    std::span<const weft_argument> arguments) {
   weft_launch launch{sizeof(weft_launch),
@@ -101,7 +98,9 @@ weft_launch to_abi(const Grid& grid, const Extents& count,
 }
 
 NativeEntry native_entry_of(const KernelCode& code) {
-  return code.native_avx2 != nullptr && has_avx2() ? code.native_avx2 : code.native;
+  const int bits = made_once([] { return backend::kernel_vector_bits(); });
+  if (bits >= 512 && code.native_avx512 != nullptr) return code.native_avx512;
+  return bits >= 256 && code.native_avx2 != nullptr ? code.native_avx2 : code.native;
 }
 
 void note_operands(const Call& call, const Variant& variant) {
@@ -113,6 +112,7 @@ void note_operands(const Call& call, const Variant& variant) {
 
 void dispatch(const Work& work, StreamState& stream) {
   note_operands(work.call, work.variant);
+  if (work.compiled != nullptr && run_compiled(work, stream)) return;
   if (stream.device.is_native()) return run_natively(work, stream);
   const Profiled profiled(stream, work.variant.label);
   launch_parts(work, stream, 0, {}, {});
@@ -123,10 +123,12 @@ void run_items(const Call& call, int rank, const Extents& extents) {
   const std::int64_t items = product(extents);
   if (items == 0) return;
   const Variant& variant = variant_of(call, stream.device, {rank});
-  const Grid grid = stream.device.is_native()
+  const CompiledForm* compiled = compiled_form(call, variant, items, extents[rank - 1]);
+  const Grid grid = compiled != nullptr ? compiled_grid(*compiled, rank, extents)
+                    : stream.device.is_native()
                         ? Grid{rank, extents, {1, 1, 1}, extents}
                         : fit_grid(rank, extents, stream.device, variant.max_group_items);
-  const Work work{call, variant, grid, items, native_grain(variant.item_cost)};
+  const Work work{call, variant, grid, items, native_grain(variant.item_cost), 1, compiled};
   if (stream.device.is_checked) check_launch(work, stream);
   dispatch(work, stream);
 }
@@ -149,7 +151,9 @@ void run_groups(const Call& call, const GridRequest& request) {
   require_kernel_fits(grid, variant.max_group_items, device, call.site);
   const std::int64_t groups = product(grid.group_count);
   const std::int64_t grain = native_grain(variant.item_cost * product(grid.group_size));
-  const Work work{call, variant, grid, groups, grain};
+  const CompiledForm* compiled =
+      compiled_form(call, variant, product(grid.extents), grid.group_size[grid.rank - 1]);
+  const Work work{call, variant, grid, groups, grain, 1, compiled};
   if (device.is_checked) check_launch(work, stream);
   dispatch(work, stream);
 }

@@ -26,6 +26,7 @@ struct Work {
   std::int64_t native_units;
   std::int64_t native_grain;
   std::int64_t unit_items = 1;
+  const CompiledForm* compiled = nullptr;  ///< Where a native device is to run that form.
 };
 
 /// One of the parameters that follow a trace's slots, for the part of a grid from a group on.
@@ -33,6 +34,9 @@ inline std::int64_t grid_parameter(const Grid& grid, const Extents& first_group,
   const Extents* const values[] = {&grid.extents, &grid.group_count, &first_group};
   return (*values[k / 3])[k % 3];
 }
+
+/// The argument for a parameter of a trace, in that part of the grid.
+weft_argument argument_of(const Work& work, std::uint32_t parameter, const Extents& first_group);
 
 /// `count` groups of a grid, with the fastest dimension first, as a plugin takes them.
 weft_launch to_abi(const Grid& grid, const Extents& count,

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "ir/bits.hpp"
-#include "kernel/printed_text.hpp"
+#include "ir/printed_text.hpp"
 #include "weft/kernel/print.hpp"
 
 namespace weft::detail {

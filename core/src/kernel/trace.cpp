@@ -182,6 +182,8 @@ Id inside() {
   return all;
 }
 
+bool in_phases() { return Tracer::current().shape().in_phases; }
+
 int group_items() {
   const Extents& size = Tracer::current().shape().group_size;
   return static_cast<int>(size[0] * size[1] * size[2]);

@@ -18,6 +18,8 @@ struct TraceShape {
   int subgroup_width = 1;
   bool in_phases = false;  ///< The rules for a group's body apply.
 
+  [[nodiscard]] bool is_reduction() const { return !in_phases && group_size[0] != 0; }
+
   // Every launch compares one, and that of arrays would call memcmp.
   friend bool operator==(const TraceShape& a, const TraceShape& b) {
     const auto same_size = [&](int d) { return a.group_size[d] == b.group_size[d]; };
@@ -25,6 +27,10 @@ struct TraceShape {
            a.subgroup_width == b.subgroup_width && a.in_phases == b.in_phases;
   }
 };
+
+/// A reduction as a native device compiles it: a group for each block, with an item for each of its
+/// partial results. That order of combining is the same for every width of vector.
+inline constexpr TraceShape reduction_in_lanes{1, {64, 1, 1}, 1, true};
 
 /// After a parameter for each slot, a trace has these, each for three dimensions.
 enum class GridParameter { extent, group_count, first_group };

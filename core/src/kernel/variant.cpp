@@ -8,6 +8,7 @@
 #include "ir/versions.hpp"
 #include "kernel/check/check.hpp"
 #include "kernel/checked_trace.hpp"
+#include "kernel/compiled.hpp"
 #include "kernel/division_guard.hpp"
 #include "kernel/stack_limit.hpp"
 #include "runtime/counters.hpp"
@@ -80,19 +81,6 @@ void require_capabilities(const ir::Kernel& kernel, const DeviceState& device) {
   }
 }
 
-void dump(const Variant& variant, DeviceState& device, const KernelSource& source) {
-  const std::string wanted = normalised(setting("WEFT_DUMP"));
-  if (wanted.empty() || wanted == "0") return;
-  const std::string title = printable("// " + variant.label + " on " + device.id) + '\n';
-  std::string text;
-  if (wanted != "source") text += title + ir::to_text(variant.traced.ir);
-  if (wanted != "ir") {
-    const std::string none = "// This device runs the lambda's own machine code, or shows none.\n";
-    text += title + device.context().generated_source(source.to_abi()).value_or(none);
-  }
-  std::fputs(text.c_str(), stderr);
-}
-
 std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
                                       const TraceShape& shape) {
   const std::string site = describe(call.site);
@@ -100,9 +88,9 @@ std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
   if (device.is_checked) traced.subgroup_width = checked_subgroup_width(device);
   // The library's own kernels are searched for changing plain variables when they are checked.
   const trace::Author author = device.is_checked ? trace::Author::user : call.code.author;
-  auto variant = std::make_unique<Variant>(
-      Variant{device, shape, site.substr(site.find_last_of("/\\") + 1),
-              trace_and_check(call.code.trace, call.slots, traced, author)});
+  std::unique_ptr<Variant> variant(
+      new Variant{device, shape, site.substr(site.find_last_of("/\\") + 1),
+                  trace_and_check(call.code.trace, call.slots, traced, author)});
   count(&Counters::kernels_traced);
   const ir::Kernel& kernel = variant->traced.ir;
   for (ir::Id id = 0; id < variant->traced.parameters.size(); ++id) {
@@ -112,12 +100,14 @@ std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
   }
   variant->item_cost = estimated_cost(kernel.instructions);
   variant->first_loop_cost = estimated_cost(inside_first_loop(kernel.instructions));
+  variant->least_compiled_items = least_compiled_items(
+      device, author, shape.is_reduction() ? variant->first_loop_cost : variant->item_cost);
 
   require_capabilities(kernel, device);
   variant->max_group_items = items_within_stack(kernel, device);
   const KernelSource source{WEFT_LANGUAGE_IR, ir::encode(with_all_divisions_guarded(kernel)), "",
                             variant->label};
-  dump(*variant, device, source);
+  dump_kernel(kernel, device, source, !device.is_native());
   if (device.is_native()) {
     variant->max_group_items = device.info.max_group_size;  // Its items run one after another.
   } else {
@@ -150,6 +140,21 @@ const Variant& variant_of(const Call& call, DeviceState& device, const TraceShap
   } catch (const Error& error) {
     throw Error(error.code(), describe(call.site) + ": " + error.what());
   }
+}
+
+void dump_kernel(const ir::Kernel& kernel, DeviceState& device, const KernelSource& source,
+                 bool is_built) {
+  const std::string wanted = normalised(setting("WEFT_DUMP"));
+  if (wanted.empty() || wanted == "0") return;
+  const std::string title = printable("// " + source.label + " on " + device.id) + '\n';
+  std::string text;
+  if (wanted != "source") text += title + ir::to_text(kernel);
+  if (wanted != "ir") {
+    const auto made = is_built ? device.context().generated_source(source.to_abi()) : std::nullopt;
+    text += title +
+            made.value_or("// This device runs the lambda's own machine code, or shows none.\n");
+  }
+  std::fputs(text.c_str(), stderr);
 }
 
 std::string describe(const std::source_location& site) {

@@ -12,9 +12,12 @@ namespace weft::detail {
 /// The most that a kernel may use, on every device. Some devices take fewer.
 inline constexpr std::size_t max_arguments = 256;
 
-/// A kernel as traced, checked and compiled for one device and shape. It never changes or goes.
+struct CompiledForm;
+struct KernelSource;
+
+/// A kernel as traced, checked and compiled for one device and shape. It never goes.
 struct Variant {
-  const DeviceState& device;
+  DeviceState& device;
   TraceShape shape;
   std::string label;  ///< The file and line of its first launch.
   TracedKernel traced;
@@ -24,12 +27,18 @@ struct Variant {
   std::int64_t first_loop_cost = 0;
   backend::BuiltKernel built;        ///< Null on a native device.
   std::int64_t max_group_items = 0;  ///< What its registers and local arrays allow.
+  std::int64_t least_compiled_items = 0;
+  mutable std::atomic<CompiledForm*> compiled = nullptr;  ///< Set by the first such launch.
   Variant* next = nullptr;
   const Variant* older = nullptr;  ///< Of any kernel.
 };
 
 /// Finds the variant without a lock, or makes it.
 const Variant& variant_of(const Call& call, DeviceState& device, const TraceShape& shape);
+
+/// Prints what WEFT_DUMP asks for. `is_built` says whether the plugin compiles this form.
+void dump_kernel(const ir::Kernel& kernel, DeviceState& device, const KernelSource& source,
+                 bool is_built);
 
 /// "file:line".
 std::string describe(const std::source_location& site);

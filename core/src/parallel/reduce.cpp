@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/compiled.hpp"
 #include "parallel/checked_reduction.hpp"
 #include "parallel/scratch.hpp"
 #include "parallel/spans.hpp"
@@ -54,6 +55,16 @@ Work plan_reduction(const Call& call, const Variant& variant, std::int64_t items
   return {call, variant, grid, divide_up(items, block), 1, block};
 }
 
+// Each block is a group of the compiled form, and is long enough to fill its lanes.
+void plan_in_lanes(Work& work, const CompiledForm& form, std::int64_t items) {
+  const std::int64_t lanes = reduction_in_lanes.group_size[0];
+  work.compiled = &form;
+  work.unit_items = divide_up(work.unit_items, lanes) * lanes;
+  work.native_units = divide_up(items, work.unit_items);
+  work.grid = {1, {work.native_units * lanes, 1, 1}, {lanes, 1, 1}, {work.native_units, 1, 1}};
+  work.call.slots[native_block_slot] = scalar_slot(work.unit_items);
+}
+
 StreamState& prepare_reduction(const Call& call, const Extents& extents,
                                const Reduction& reduction) {
   call.slots[partials_slot] = {reduction.type, true, reduction.bytes, {}, reduction.target};
@@ -82,8 +93,11 @@ void run_reduction(const Call& call, int rank, const Extents& extents, const Red
   if (items > 0) {
     const Variant& variant = reduction_variant(call, device, reduction);
     partials.elements = second_stage ? 1 : partials_bytes / reduction.bytes;
-    const Work work = plan_reduction(call, variant, items, partials.elements);
+    Work work = plan_reduction(call, variant, items, partials.elements);
     require_kernel_fits(work.grid, variant.max_group_items, device, call.site);
+    if (const CompiledForm* form = compiled_form(call, variant, items, extents[rank - 1])) {
+      plan_in_lanes(work, *form, items);
+    }
     if (device.is_checked) check_reduction(call, variant, stream, rank, extents, reduction);
     if (second_stage) return dispatch(work, stream);
 

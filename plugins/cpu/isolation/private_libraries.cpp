@@ -1,8 +1,8 @@
 #include "isolation/private_libraries.hpp"
 
-#include <filesystem>
 #include <utility>
 
+#include "machine.hpp"
 #include "weft/error.hpp"
 
 // Before 2.34 the threads library was apart, and a second copy of it upset the first.
@@ -19,15 +19,6 @@ void* open_in_namespace(Lmid_t space, const char* file) {
   return library;
 }
 
-// Found as the plugin loads, before the program can change its working directory.
-const std::string* const shim_file = [] {
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&open_in_namespace), &own);
-  std::error_code ignored;
-  const std::filesystem::path plugin = std::filesystem::absolute(own.dli_fname, ignored);
-  return new std::string(plugin.parent_path() / ".." / "libweft-shim.so");
-}();
-
 // Not `malloc` itself: a leak checker in its place could not see the libraries' pointers.
 void lend_heap(weft_shim_table& shim) {
   const PrivateLibrary libc(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD));
@@ -43,9 +34,9 @@ void lend_heap(weft_shim_table& shim) {
 // The C library comes before the others, so that they find their environment as they start.
 PrivateLibraries::PrivateLibraries(std::vector<std::string> environment)
     : environment_(std::move(environment)) {
-  std::error_code unreadable;
-  const bool has_shim = std::filesystem::exists(*shim_file, unreadable);
-  void* const handle = open_in_namespace(LM_ID_NEWLM, has_shim ? shim_file->c_str() : LIBC_SO);
+  const std::string shim_file = file_beside_plugins("libweft-shim.so");
+  const bool has_shim = !shim_file.empty();
+  void* const handle = open_in_namespace(LM_ID_NEWLM, has_shim ? shim_file.c_str() : LIBC_SO);
   if (dlinfo(handle, RTLD_DI_LMID, &space_) != 0) throw Error(ErrorCode::unavailable, dlerror());
   const PrivateLibrary first(handle);
   if (has_shim) {

@@ -158,6 +158,19 @@ typedef struct weft_graph_node {
   const weft_launch* launch;
 } weft_graph_node;
 
+/* Hints for `weigh_kernel`. */
+enum {
+  WEFT_IS_REDUCTION = 1,  /* The native form keeps several partial results side by side. */
+  WEFT_WANTS_COMPILED = 2 /* The user asks for the compiled form, whatever it gains. */
+};
+
+/* Core zeroes this and sets `size`; the plugin writes no further than that. */
+typedef struct weft_kernel_worth {
+  uint32_t size;
+  uint32_t group_size[3]; /* that its launches must have */
+  int64_t least_items;    /* A smaller launch is left to the native form. */
+} weft_kernel_worth;
+
 /* Host code over the units [0, count). `run` takes any non-empty part of them, from any thread. */
 typedef struct weft_task {
   uint32_t size;
@@ -435,6 +448,15 @@ typedef struct weft_plugin {
    * alone, WEFT_CONJUGATE_TRANSPOSE. Where it declines, core factors anew, at last on the host. */
   weft_status (*solve_columns)(weft_context*, weft_stream*, weft_factors*, uint32_t operation,
                                const weft_dense* x, const weft_dense* b);
+
+  /* For a native device that also has `build_kernel`. Core asks this of a user's kernel at its
+   * first sizeable launch, and builds the kernel unless the plugin declines. It compiles nothing,
+   * and decides alike for equal calls. Where the build then fails, the native form runs. */
+  weft_status (*weigh_kernel)(weft_context*, const weft_source*, uint32_t hints,
+                              weft_kernel_worth* worth);
+  /* Runs such a kernel after the stream's earlier work, and returns when it is done. It may
+   * decline before it runs anything, and then the native form runs. */
+  weft_status (*run_compiled)(weft_context*, weft_stream*, weft_kernel*, const weft_launch*);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. It touches no driver. Null refuses this host. */

@@ -131,6 +131,16 @@ class Context {
                                                                   std::uint32_t allowed_shortcuts);
   virtual bool solve_columns(weft_stream* stream, weft_factors* factors, std::uint32_t operation,
                              const weft_dense& x, const weft_dense& b);
+
+  // Optional: for a native device that also builds kernels.
+  virtual std::optional<weft_kernel_worth> weigh_kernel(const weft_source& /*source*/,
+                                                        std::uint32_t /*hints*/) {
+    return {};
+  }
+  virtual bool run_compiled(weft_stream* /*stream*/, weft_kernel* /*kernel*/,
+                            const weft_launch& /*launch*/) {
+    return false;
+  }
 };
 
 /// One plugin. Its constructor touches no driver.

@@ -10,21 +10,26 @@
 #include "weft/kernel/argument.hpp"
 #include "weft/kernel/dim.hpp"
 
-// The native loop is compiled twice where that pays: for the program's own instruction set, and for
-// AVX2, chosen at run time. At -O2, g++ alone would not vectorise loops that need an alias check.
-// A short loop that straddles two cache lines takes twice the time.
+// The native loop is compiled for the program's own instruction set, and also for AVX2 and
+// AVX-512, chosen at run time. At -O2, g++ alone would not vectorise loops that need an alias
+// check. A short loop that straddles two cache lines takes twice the time.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
 #define WEFT_DETAIL_LOOP \
-  __attribute__((flatten, optimize("vect-cost-model=dynamic", "align-loops=64")))
+  __attribute__((flatten, optimize("vect-cost-model=dynamic", "align-loops=64", "no-math-errno")))
 #elif defined(__GNUC__)
 #define WEFT_DETAIL_LOOP __attribute__((flatten))
 #else
 #define WEFT_DETAIL_LOOP
 #endif
 // MinGW cannot align the stack for AVX.
-#if defined(__GNUC__) && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && \
-    !defined(_WIN32)
+#if defined(__GNUC__) && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(_WIN32)
+#ifndef __AVX2__
 #define WEFT_DETAIL_AVX2 __attribute__((target("avx2,fma")))
+#endif
+// The library's own kernels wait for memory, so wider vectors would only add to its size.
+#if !defined(__AVX512F__) && !defined(weft_core_EXPORTS)
+#define WEFT_DETAIL_AVX512 __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma")))
+#endif
 #endif
 
 namespace weft::detail {
@@ -47,7 +52,8 @@ struct Variant;
 struct KernelCode {
   void (*trace)();
   NativeEntry native;
-  NativeEntry native_avx2;  ///< May be null.
+  NativeEntry native_avx2 = nullptr;
+  NativeEntry native_avx512 = nullptr;
   trace::Author author = trace::Author::user;
   std::atomic<Variant*> variants = nullptr;  ///< What core has traced and compiled of it.
 };
@@ -91,6 +97,17 @@ WEFT_DETAIL_LOOP WEFT_DETAIL_AVX2 void native_entry_avx2(const void* call, std::
 #define WEFT_DETAIL_AVX2_ENTRY nullptr
 #endif
 
+#ifdef WEFT_DETAIL_AVX512
+template <class Shape>
+WEFT_DETAIL_LOOP WEFT_DETAIL_AVX512 void native_entry_avx512(const void* call, std::int64_t begin,
+                                                             std::int64_t end) {
+  Shape::run(*static_cast<const NativeCall*>(call), begin, end);
+}
+#define WEFT_DETAIL_AVX512_ENTRY native_entry_avx512<Shape>
+#else
+#define WEFT_DETAIL_AVX512_ENTRY nullptr
+#endif
+
 #ifdef weft_core_EXPORTS
 #define WEFT_DETAIL_AUTHOR trace::Author::library
 #else
@@ -99,7 +116,8 @@ WEFT_DETAIL_LOOP WEFT_DETAIL_AVX2 void native_entry_avx2(const void* call, std::
 
 template <class Shape>
 WEFT_DETAIL_PER_MODULE constinit inline KernelCode code_of{
-    Shape::trace, native_entry<Shape>, WEFT_DETAIL_AVX2_ENTRY, WEFT_DETAIL_AUTHOR};
+    Shape::trace, native_entry<Shape>, WEFT_DETAIL_AVX2_ENTRY, WEFT_DETAIL_AVX512_ENTRY,
+    WEFT_DETAIL_AUTHOR};
 
 template <std::size_t Rank>
 Extents extents_of(const Dim (&dims)[Rank]) {

@@ -218,7 +218,16 @@ constexpr auto shared(const detail::Group<Mode, Rank>& group, X initial) {
     const detail::WrittenBy<Mode> library(detail::trace::Author::library);
     if constexpr (detail::is_traced<Mode>) {
       group.for_all_items([&](const auto& item) {
-        for (auto k : weft::range(item.lane(), N, detail::trace::group_items())) array[k] = initial;
+        const int items = detail::trace::group_items();
+        if (N > 8 * items) {
+          for (auto k : weft::range(item.lane(), N, items)) array[k] = initial;
+          return;
+        }
+        // Unrolled, a few passes are plain stores.
+        for (std::int64_t first = 0; first < N; first += items) {
+          const auto store = [&] { array[item.lane() + first] = initial; };
+          first + items <= N ? store() : void(weft::when(item.lane() < N - first, store));
+        }
       });
     } else {
       for (auto k : weft::range(weft::var(group, 0), N)) array[k] = initial;

@@ -31,10 +31,31 @@ auto system_math() {
 }
 #endif
 
+/// A square root that need not set errno, which would take a branch and keep a loop scalar.
+template <class T>
+T sqrt_without_errno(T x) {
+#if defined(__clang__)
+#if __has_builtin(__builtin_elementwise_sqrt)
+  return __builtin_elementwise_sqrt(x);
+#endif
+#elif defined(__GNUC__)
+  // g++ takes from the pointer's type that the call has no effect.
+  if constexpr (std::is_same_v<T, float>) {
+    [[gnu::const]] float (*const root)(float) = __builtin_sqrtf;
+    return root(x);
+  } else {
+    [[gnu::const]] double (*const root)(double) = __builtin_sqrt;
+    return root(x);
+  }
+#endif
+  return std::sqrt(x);
+}
+
 /// `standard(x...)`, where `standard` calls the function of <cmath> that `op` stands for.
 template <ir::Op op, class Standard, class T, class... Rest>
 constexpr T host_math(Standard standard, T x, Rest... rest) {
   if (std::is_constant_evaluated()) return standard(x, rest...);
+  if constexpr (op == ir::Op::sqrt) return sqrt_without_errno(x);
 #if defined(__MINGW32__)
   if constexpr (op == ir::Op::fma) {
     // Wine's loses the sign of a product that underflows, where it adds 0.

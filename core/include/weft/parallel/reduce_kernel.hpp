@@ -61,30 +61,8 @@ class LaneSums<std::array<E, N>> {
 template <class T, class Op, class K, int Rank, class... A>
 struct ReduceKernel {
   WEFT_DETAIL_COLD static void trace() {
-    using I = Index<Traced>;
     const WrittenBy<Traced> library(trace::Author::library);
-    const auto slot = [](int at) { return Binding<std::int64_t>::bind<Traced>(nullptr, at); };
-    const auto geometry = [](trace::Geometry what) {
-      return I(FromRaw{}, trace::geometry(what, 0));
-    };
-
-    const I start = geometry(trace::Geometry::global_index) * slot(start_factor_slot);
-    // To unroll a loop up to a last item, a GPU's compiler would divide 64-bit integers.
-    I count = weft::min(slot(share_slot), slot(items_slot) - start);
-    count -= start + (count - 1) * slot(step_slot) >= slot(items_slot);
-    Variable<T, Traced> sum{};
-    for (auto k : weft::range(0, count)) {
-      const auto value = item_on_device(start + k * slot(step_slot), slot);
-      weft::when(k == 0, [&] { sum = value; }).otherwise([&] {
-        sum = combine<T, Traced>(Op(), sum, value);
-      });
-    }
-
-    const I group = geometry(trace::Geometry::group_index);
-    const int size = trace::group_items();
-    Collective<T, Op>(Op(), size).reduce(sum, weft::min(slot(workers_slot) - group * size, size));
-    weft::when(I(FromRaw{}, trace::lane()) == 0,
-               [&] { Span<T, Traced>(partials_slot, {}, {})[group] = sum; });
+    trace::in_phases() ? trace_in_lanes() : trace_for_device();
   }
 
   static void run(const NativeCall& call, std::int64_t begin, std::int64_t end) {
@@ -115,23 +93,94 @@ struct ReduceKernel {
   }
 
  private:
-  static Variable<T, Traced> item_on_device(const Index<Traced>& i, auto slot) {
+  using I = Index<Traced>;
+
+  static I slot(int at) { return Binding<std::int64_t>::bind<Traced>(nullptr, at); }
+  static I geometry(trace::Geometry what) { return I(FromRaw{}, trace::geometry(what, 0)); }
+  static I row_length() { return slot(extent_slots + Rank - 1); }
+
+  WEFT_DETAIL_COLD static void trace_for_device() {
+    const I start = geometry(trace::Geometry::global_index) * slot(start_factor_slot);
+    // To unroll a loop up to a last item, a GPU's compiler would divide 64-bit integers.
+    I count = weft::min(slot(share_slot), slot(items_slot) - start);
+    count -= start + (count - 1) * slot(step_slot) >= slot(items_slot);
+    Variable<T, Traced> sum{};
+    for (auto k : weft::range(0, count)) {
+      const I i = start + k * slot(step_slot);
+      const I row = row_of(i);
+      const auto value = traced_item(row, Rank == 1 ? i : I(i - row * row_length()));
+      weft::when(k == 0, [&] { sum = value; }).otherwise([&] {
+        sum = combine<T, Traced>(Op(), sum, value);
+      });
+    }
+
+    const I group = geometry(trace::Geometry::group_index);
+    const int size = trace::group_items();
+    Collective<T, Op>(Op(), size).reduce(sum, weft::min(slot(workers_slot) - group * size, size));
+    weft::when(I(FromRaw{}, trace::lane()) == 0, [&] { store_partial(sum); });
+  }
+
+  // What the CPU's compiler gets. A group takes a block row by row, with neighbouring items in
+  // neighbouring lanes, and at last combines the lanes in their order.
+  WEFT_DETAIL_COLD static void trace_in_lanes() {
+    const auto phase = [](auto code) {
+      trace::open_section(trace::Section::all_items);
+      code(I(FromRaw{}, trace::lane()));
+      trace::close_section();
+    };
+    trace::open_section(trace::Section::per_item);
+    Variable<T, Traced> sum{};
+    trace::close_section();
+
+    const int lanes = trace::group_items();
+    I next = geometry(trace::Geometry::group_index) * slot(native_block_slot);
+    const I end = weft::min(next + slot(native_block_slot), slot(items_slot));
+    I started = 0;  // The lanes that have a sum.
+    weft::while_loop([&] { return next < end; },
+                     [&] {
+                       const I row = row_of(next);
+                       const I first = next - row * row_length();
+                       const I last = weft::min(first + (end - next), row_length());
+                       for (auto column : weft::range(first, last, lanes)) {
+                         phase([&](const I& lane) {
+                           weft::when(column + lane < last, [&] {
+                             const auto value = traced_item(row, column + lane);
+                             weft::when(lane < started, [&] {
+                               sum = combine<T, Traced>(Op(), sum, value);
+                             }).otherwise([&] { sum = value; });
+                           });
+                         });
+                         started = weft::max(started, weft::min(last - column, lanes));
+                       }
+                       next += last - first;
+                     });
+
+    const Span<T, Traced> sums(trace::scratch(ir::type_of<T>(), sizeof(T)), {}, {});
+    phase([&](const I& lane) { sums[lane] = sum; });
+    auto total = convert<T, Traced>(sums[0]);
+    for (auto k : weft::range(1, started)) total = combine<T, Traced>(Op(), total, sums[k]);
+    phase([&](const I& /*lane*/) { store_partial(total); });  // The same in each, so done once.
+  }
+
+  static void store_partial(const Variable<T, Traced>& sum) {
+    Span<T, Traced>(partials_slot, {}, {})[geometry(trace::Geometry::group_index)] = sum;
+  }
+
+  static I row_of(const I& item) { return Rank == 1 ? I(0) : I(item / row_length()); }
+
+  static Variable<T, Traced> traced_item(const I& row, const I& column) {
     const WrittenBy<Traced> user(trace::Author::user);
     return Bindings<A...>::template bind<Traced>(nullptr, reduce_slots, [&](auto... args) {
       const auto item = [&](auto... index) {
         return convert<T, Traced>(K()(std::move(index)..., std::move(args)...));
       };
       if constexpr (Rank == 1) {
-        return item(i);
+        return item(column);
+      } else if constexpr (Rank == 2) {
+        return item(row, column);
       } else {
-        const auto row = i / slot(extent_slots + Rank - 1);
-        const auto column = i - row * slot(extent_slots + Rank - 1);
-        if constexpr (Rank == 2) {
-          return item(row, column);
-        } else {
-          const auto plane = row / slot(extent_slots + 1);
-          return item(plane, row - plane * slot(extent_slots + 1), column);
-        }
+        const auto plane = row / slot(extent_slots + 1);
+        return item(plane, row - plane * slot(extent_slots + 1), column);
       }
     });
   }

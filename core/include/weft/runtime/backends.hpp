@@ -36,6 +36,15 @@ WEFT_API void probe_afresh(std::optional<double> timeout_seconds = {});
 /// that one itself, nor where the drivers do not say.
 WEFT_API std::optional<Device> same_device_as(Device device);
 
+/// The optional compiler of a device that can also run a kernel's own machine code.
+struct CompilerStatus {
+  bool available = false;
+  std::string text;  ///< What it is, or else why it cannot be used.
+};
+
+/// Opens that compiler. No value for a device of another kind.
+WEFT_API std::optional<CompilerStatus> compiler_status(Device device);
+
 /// What can choose the default device, in the order of precedence.
 enum class DeviceOrigin {
   scope,         ///< This thread's DeviceScope.

@@ -6,7 +6,7 @@
 #include <string>
 #include <type_traits>
 
-#include "kernel/printed_text.hpp"
+#include "ir/printed_text.hpp"
 #include "weft/error.hpp"
 #include "weft/ir/type.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/grid.hpp"
 #include "weft/dense/dense_view.hpp"
 #include "weft/parallel/algorithm.hpp"
 #include "weft/parallel/array.hpp"

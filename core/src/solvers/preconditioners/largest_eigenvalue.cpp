@@ -5,6 +5,7 @@
 #include "solvers/operators/work_columns.hpp"
 #include "solvers/scrambled_index.hpp"
 #include "solvers/vector_steps.hpp"
+#include "sparse/pattern_tools.hpp"
 
 namespace weft::detail {
 namespace {

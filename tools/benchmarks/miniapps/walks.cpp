@@ -1,0 +1,64 @@
+// Loops that take each item another number of passes.
+
+#include "race.hpp"
+
+namespace weft::miniapps {
+namespace {
+
+constexpr auto walk_particle = [](auto i, auto depth) {
+  auto state = first_state(cast<std::uint64_t>(i));
+  const auto uniform = [&] {
+    state = next_state(state);
+    return (cast<int>(state >> 33) + 0.5) * 0x1p-31;
+  };
+  auto x = var(i, 0.0), cosine = var(i, 1.0);
+  auto is_flying = var(i, true);
+  while_loop([&] { return is_flying; },
+             [&] {
+               x -= cosine * weft::log(uniform());
+               is_flying = (x >= 0) & (x <= slab_width) & (uniform() >= absorbed_share);
+               cosine = 2 * uniform() - 1;
+             });
+  depth[i] = x;
+};
+
+constexpr auto escape_time = [](auto row, auto column, auto step, auto times) {
+  const auto cx = step * column - 2, cy = step * row - 1.25;
+  auto x = var(row, 0.0), y = x;
+  auto time = var(row, 0);
+  while_loop([&] { return time < max_escape_time && x * x + y * y < 4; },
+             [&] {
+               const auto next = x * x - y * y + cx;
+               y = 2 * x * y + cy;
+               x = next;
+               ++time;
+             });
+  times(row, column) = time;
+};
+
+}  // namespace
+
+void race_walks(Race& race) {
+  constexpr std::int64_t particles = 100'000;
+  std::vector<double> depth(particles);
+  auto depths = zeros<double>(particles);
+  race.run(
+      "Particle transport", [&] { parallel_for(particles, walk_particle, depths); },
+      [&] { by_hand::transport(particles, depth.data()); }, depths, depth, 1e-12);
+
+  constexpr std::int64_t n = 300;
+  std::vector<int> expected(n * n);
+  auto times = zeros<int>(n * n);
+  race.run(
+      "Mandelbrot", [&] { parallel_for({n, n}, escape_time, 2.5 / n, times.reshape({n, n})); },
+      [&] { by_hand::escape_times(n, expected.data()); },
+      [&] {
+        // Rounding decides a few points on the set's edge.
+        const std::vector<int> found = to_host(times);
+        std::int64_t others = 0;
+        for (std::int64_t k = 0; k < n * n; ++k) others += found[k] != expected[k];
+        return others <= n * n / 1000;
+      });
+}
+
+}  // namespace weft::miniapps
