@@ -7,13 +7,12 @@ endif()
 option(WEFT_BUILD_BENCHMARKS "Build the benchmarks under tools/" OFF)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 set(WEFT_REQUIRED_BACKENDS "" CACHE STRING
-    "Backends, and mpi, whose absence is an error, at configure time and in the tests")
+    "Backends, mpi and cpu_compiler, whose absence is an error, at configure time and in the tests")
 option(WEFT_ONLY_REQUIRED_BACKENDS "Leave out the other backends, even where they could be built" OFF)
-option(WEFT_REQUIRE_CPU_COMPILER "Make it an error where the CPU's compiler cannot be built" OFF)
 foreach(name IN LISTS WEFT_REQUIRED_BACKENDS)
-  if(NOT name MATCHES "^(cpu|opencl|cuda|hip|level_zero|mpi)$")
+  if(NOT name MATCHES "^(cpu|opencl|cuda|hip|level_zero|mpi|cpu_compiler)$")
     message(FATAL_ERROR "WEFT_REQUIRED_BACKENDS holds '${name}', which is none of cpu, opencl, cuda, "
-                        "hip, level_zero and mpi")
+                        "hip, level_zero, mpi and cpu_compiler")
   endif()
 endforeach()
 

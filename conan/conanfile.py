@@ -1,9 +1,11 @@
 """Weft for Conan 2. A plugin that is switched on needs its vendor's headers on the machine.
 
-with_mpi takes the machine's MPI and METIS.
+with_mpi takes the machine's MPI and METIS. with_cpu_compiler takes its LLVM 19, and is on where
+that is found.
 """
 
 import re
+import shutil
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,7 +14,7 @@ from conan.tools.build import check_min_cppstd
 from conan.tools.cmake import CMake, CMakeDeps, CMakeToolchain, cmake_layout
 from conan.tools.files import copy
 
-PARTS = ("cuda", "hip", "level_zero", "opencl", "mpi")
+PARTS = ("cuda", "hip", "level_zero", "opencl", "mpi", "cpu_compiler")
 SOURCES = Path(__file__).resolve().parent.parent
 
 
@@ -22,7 +24,9 @@ class Weft(ConanFile):  # type: ignore[misc]
     package_type = "shared-library"
     settings = ("os", "compiler", "build_type", "arch")
     options: ClassVar[dict[str, list[bool]]] = {f"with_{part}": [True, False] for part in PARTS}
-    default_options: ClassVar[dict[str, bool]] = {f"with_{part}": False for part in PARTS}
+    default_options: ClassVar[dict[str, bool]] = {f"with_{part}": False for part in PARTS} | {
+        "with_cpu_compiler": shutil.which("llvm-config-19") is not None
+    }
     requires = (
         "cli11/[>=2.1 <3]",
         "eigen/[>=3.4 <4]",
@@ -61,6 +65,8 @@ class Weft(ConanFile):  # type: ignore[misc]
         )
         if "mpi" not in wanted:
             toolchain.cache_variables["WEFT_METIS_INCLUDE_DIR"] = "OFF"
+        if "cpu_compiler" not in wanted:
+            toolchain.cache_variables["WEFT_LLVM_CONFIG"] = "OFF"
         toolchain.generate()
         CMakeDeps(self).generate()
 

@@ -165,6 +165,11 @@ TEST_CASE("the structs keep their layout") {
   PIN(weft_factor_report, negative_eigenvalues, 16, 8);
   PIN(weft_factor_report, smallest_pivot, 24, 8);
   CHECK(sizeof(weft_factor_report) == 32);
+
+  PIN(weft_kernel_worth, size, 0, 4);
+  PIN(weft_kernel_worth, group_size, 4, 12);
+  PIN(weft_kernel_worth, least_items, 16, 8);
+  CHECK(sizeof(weft_kernel_worth) == 24);
 }
 
 TEST_CASE("the table keeps its layout") {
@@ -222,7 +227,9 @@ TEST_CASE("the table keeps its layout") {
   PIN_FUNCTION(gemm, 392);
   PIN_FUNCTION(factor_with_shortcuts, 400);
   PIN_FUNCTION(solve_columns, 408);
-  CHECK(sizeof(weft_plugin) == 416);
+  PIN_FUNCTION(weigh_kernel, 416);
+  PIN_FUNCTION(run_compiled, 424);
+  CHECK(sizeof(weft_plugin) == 432);
 }
 
 // NOLINTEND(bugprone-sizeof-expression)
@@ -240,6 +247,7 @@ TEST_CASE("the constants keep their values") {
   check_consecutive(0, {WEFT_PLAIN, WEFT_TRANSPOSE, WEFT_CONJUGATE_TRANSPOSE});
   check_consecutive(0, {WEFT_LU, WEFT_CHOLESKY});
   check_consecutive(0, {WEFT_FACTORED, WEFT_SINGULAR, WEFT_NOT_DEFINITE});
+  check_consecutive(1, {WEFT_IS_REDUCTION, WEFT_WANTS_COMPILED});
   CHECK(WEFT_PRIORITY_PORTABLE_CPU == 100);
   CHECK(WEFT_PRIORITY_NATIVE_CPU == 200);
   CHECK(WEFT_PRIORITY_PORTABLE_INTEGRATED_GPU == 299);

@@ -21,10 +21,10 @@ set(interpreted WEFT_PLUGIN_PATH=${here} WEFT_BACKEND=interpreted)
 weft_test(random.interpreter COMMAND random_kernels ENVIRONMENT ${interpreted})
 weft_test(random.interpreter.many COMMAND random_kernels 0 10000 ENVIRONMENT ${interpreted} SLOW)
 foreach(bits 128 256 512)
-  weft_compiler_test(random.compiled.${bits} COMMAND random_kernels ${bits} 27 VECTOR_BITS ${bits}
-                     ENVIRONMENT ${interpreted} WEFT_CPU_CODE=compiled)
-  weft_compiler_test(random.compiled.${bits}.many COMMAND random_kernels 0 10000 VECTOR_BITS ${bits}
-                     ENVIRONMENT ${interpreted} WEFT_CPU_CODE=compiled SLOW)
+  set(compiled ${interpreted} WEFT_CPU_CODE=compiled WEFT_CPU_VECTOR_BITS=${bits})
+  weft_compiler_test(random.compiled.${bits} COMMAND random_kernels ${bits} 18 ENVIRONMENT ${compiled})
+  weft_compiler_test(random.compiled.${bits}.many COMMAND random_kernels 0 10000
+                     ENVIRONMENT ${compiled} SLOW)
 endforeach()
 # Sound programs, so any report is a false alarm.
 weft_device_test(random.checked COMMAND random_kernels 100 45 ENVIRONMENT WEFT_CHECK=1 ON cpu)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "backend/text.hpp"
 #include "weft/error.hpp"
 
@@ -21,14 +19,14 @@ inline int processor_vector_bits() {
 #endif
 }
 
-/// The same, within the limit that WEFT_CPU_VECTOR_BITS sets for kernels.
+/// The width for kernels. WEFT_CPU_VECTOR_BITS may set another, also a wider one, to test it.
 inline int kernel_vector_bits() {
-  const std::string limit = detail::setting("WEFT_CPU_VECTOR_BITS");
-  if (limit.empty()) return processor_vector_bits();
-  const int bits = detail::parse_number<int>(limit).value_or(0);
-  if (bits == 128 || bits == 256 || bits == 512) return std::min(bits, processor_vector_bits());
+  const std::string given = detail::setting("WEFT_CPU_VECTOR_BITS");
+  if (given.empty()) return processor_vector_bits();
+  const int bits = detail::parse_number<int>(given).value_or(0);
+  if (bits == 128 || bits == 256 || bits == 512) return bits;
   throw Error(ErrorCode::invalid_argument,
-              "WEFT_CPU_VECTOR_BITS is '" + limit + "', but it takes 128, 256 or 512");
+              "WEFT_CPU_VECTOR_BITS is '" + given + "', but it takes 128, 256 or 512");
 }
 
 }  // namespace weft::backend

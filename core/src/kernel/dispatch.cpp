@@ -98,7 +98,8 @@ weft_launch to_abi(const Grid& grid, const Extents& count,
 }
 
 NativeEntry native_entry_of(const KernelCode& code) {
-  const int bits = made_once([] { return backend::kernel_vector_bits(); });
+  const int bits = made_once(
+      [] { return std::min(backend::kernel_vector_bits(), backend::processor_vector_bits()); });
   if (bits >= 512 && code.native_avx512 != nullptr) return code.native_avx512;
   return bits >= 256 && code.native_avx2 != nullptr ? code.native_avx2 : code.native;
 }

@@ -182,7 +182,7 @@ Id inside() {
   return all;
 }
 
-bool in_phases() { return Tracer::current().shape().in_phases; }
+bool is_for_lanes() { return Tracer::current().shape().is_for_lanes; }
 
 int group_items() {
   const Extents& size = Tracer::current().shape().group_size;

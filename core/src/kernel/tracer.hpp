@@ -16,7 +16,8 @@ struct TraceShape {
   int rank = 1;
   Extents group_size{};  ///< All 0 where the launch may choose any.
   int subgroup_width = 1;
-  bool in_phases = false;  ///< The rules for a group's body apply.
+  bool in_phases = false;     ///< The rules for a group's body apply.
+  bool is_for_lanes = false;  ///< This follows from the device, so variants need not compare it.
 
   [[nodiscard]] bool is_reduction() const { return !in_phases && group_size[0] != 0; }
 
@@ -30,7 +31,7 @@ struct TraceShape {
 
 /// A reduction as a native device compiles it: a group for each block, with an item for each of its
 /// partial results. That order of combining is the same for every width of vector.
-inline constexpr TraceShape reduction_in_lanes{1, {64, 1, 1}, 1, true};
+inline constexpr TraceShape reduction_in_lanes{1, {64, 1, 1}, 1, true, true};
 
 /// After a parameter for each slot, a trace has these, each for three dimensions.
 enum class GridParameter { extent, group_count, first_group };

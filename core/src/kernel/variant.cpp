@@ -86,6 +86,7 @@ std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
   const std::string site = describe(call.site);
   TraceShape traced = shape;
   if (device.is_checked) traced.subgroup_width = checked_subgroup_width(device);
+  traced.is_for_lanes = shape.in_phases && device.is_native() && !device.is_checked;
   // The library's own kernels are searched for changing plain variables when they are checked.
   const trace::Author author = device.is_checked ? trace::Author::user : call.code.author;
   std::unique_ptr<Variant> variant(

@@ -12,8 +12,8 @@ set_source_files_properties(compiler/sources_hash.cpp PROPERTIES SKIP_UNITY_BUIL
 
 function(weft_skip_compiler)
   string(CONCAT reason ${ARGN})
-  if(WEFT_REQUIRE_CPU_COMPILER)
-    message(FATAL_ERROR "WEFT_REQUIRE_CPU_COMPILER is on, but ${reason}")
+  if(cpu_compiler IN_LIST WEFT_REQUIRED_BACKENDS)
+    message(FATAL_ERROR "cpu_compiler is in WEFT_REQUIRED_BACKENDS, but ${reason}")
   endif()
   message(STATUS "Leaving out the CPU's compiler: ${reason}")
 endfunction()
@@ -46,8 +46,8 @@ if(NOT llvm_version MATCHES "^19[.]" OR NOT llvm_libraries OR NOT ZLIB_FOUND OR 
 endif()
 
 # Static and hidden, so that it cannot meet the LLVM of PoCL, of ROCm or of the program.
-set(sources accesses.cpp arithmetic.cpp assumptions.cpp builder.cpp compiler.cpp kernel.cpp maths.cpp
-            memory.cpp runtime.cpp tile.cpp)
+set(sources accesses.cpp arithmetic.cpp assumptions.cpp builder.cpp compiler.cpp exp_log.cpp
+            kernel.cpp maths.cpp memory.cpp runtime.cpp tile.cpp)
 list(TRANSFORM sources PREPEND compiler/llvm/)
 add_library(weft_compiler MODULE ${sources})
 target_include_directories(weft_compiler SYSTEM PRIVATE ${llvm_headers})

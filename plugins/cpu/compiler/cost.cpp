@@ -8,9 +8,11 @@ namespace {
 using ir::Op;
 
 constexpr double least_gain = 1.25;
+// What an item waits for memory at least, in either form.
+constexpr double memory_cycles = 1.5;
 constexpr double usual_passes = 32;
 // Lanes wait for the slowest.
-constexpr double divergent_loop_waste = 1.5;
+constexpr double divergent_loop_waste = 1.25;
 
 // Cycles of throughput: for one item in scalar code, and for one vector.
 struct Cycles {
@@ -21,7 +23,6 @@ struct Cycles {
 Cycles access_cycles(const Program& program, const Version& version, Id id) {
   const ir::Instruction& in = program[id];
   const double lanes = version.tile.lanes;
-  const Shape index = version.shapes[in.operands[1]];
   if (ir::is_atomic(in.op))
     return {20, is_summed_first(program, version.shapes, id) ? 30 : 22 * lanes};
   const double scalar = in.op == Op::load ? 0.5 : 1;
@@ -30,13 +31,14 @@ Cycles access_cycles(const Program& program, const Version& version, Id id) {
   const int bundle = version.bundles.number[id];
   const double sharing =
       bundle == Bundles::none ? 1 : double(version.bundles.all[bundle].members.size());
-  return {scalar, 1 + lanes * (index.is_linear() ? 1 : 1.5) / sharing};
+  return {scalar, 0.5 + lanes * (scalar + 1) / sharing};
 }
 
 Cycles maths_cycles(Op op, double lanes) {
   switch (maths_form(op)) {
     case MathsForm::call_for_each_lane: return {30, 34 * lanes};
     case MathsForm::vector_call: return {30, 45};
+    case MathsForm::written_out: return {20, 16};
     case MathsForm::instruction: break;
   }
   if (op == Op::sqrt) return {7, 12};
@@ -48,7 +50,10 @@ Cycles cycles_of(const Program& program, const Version& version, Id id) {
   const ir::Instruction& in = program[id];
   const double lanes = version.tile.lanes;
   if (in.op == Op::if_then || in.op == Op::exit_unless) {
-    return version.shapes[in.operands[0]].is_uniform() ? Cycles{0.3, 0.3} : Cycles{2, 1.5};
+    // Scalar code mispredicts.
+    return version.shapes[in.operands[0]].is_uniform()
+               ? Cycles{0.3, 0.3}
+               : Cycles{in.op == Op::if_then ? 4. : 2., 1.5};
   }
   if (ir::is_access(in.op)) return access_cycles(program, version, id);
   if (!is_pure(in.op) || in.op == Op::constant) return {0, 0};
@@ -81,6 +86,8 @@ bool is_plain_stream(const Program& program, const RegionPlan& work, int own_bra
     stores += in.op == Op::store;
     if (in.op == Op::loop || in.op == Op::local || ir::is_atomic(in.op)) return false;
     if (ir::is_access(in.op) && !is_regular(program, shapes, id)) return false;
+    // A store of a byte may change anything, as far as a C++ compiler knows.
+    if (in.op == Op::store && ir::size_of(accessed_type(program, id)) == 1) return false;
     if (shapes[id].is_linear()) continue;
     if (ir::is_math(in.op) && in.op != Op::fabs && in.op != Op::sqrt && in.op != Op::fma) {
       return false;
@@ -142,15 +149,12 @@ bool is_better_native(const Plan& plan, const Cost& cost, bool is_reduction) {
     return in.op == Op::print || in.op == Op::atomic_cas;
   };
   if (std::ranges::any_of(program.code, needs_order)) return true;
-  if (cost.scalar < least_gain * cost.compiled) return true;
+  if (cost.scalar + memory_cycles < least_gain * (cost.compiled + memory_cycles)) return true;
   if (program.group_size[0] != 0 && !is_reduction) return false;
-  const auto length = [](const RegionPlan& planned) {
-    return planned.runs_once ? 0 : planned.region.end - planned.region.begin;
-  };
   // Core's own branches test for the launch's bounds, and for a lane's first term.
-  return plan.regions.empty() ||
-         is_plain_stream(program, *std::ranges::max_element(plan.regions, {}, length),
-                         is_reduction ? 2 : 1);
+  return std::ranges::all_of(plan.regions, [&](const RegionPlan& planned) {
+    return planned.runs_once || is_plain_stream(program, planned, is_reduction ? 2 : 1);
+  });
 }
 
 }  // namespace weft::cpu::spmd

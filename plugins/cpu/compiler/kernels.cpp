@@ -38,8 +38,8 @@ class DefaultFloatMode {
 };
 
 const Compiler* open_compiler() {
-  const int bits = backend::kernel_vector_bits();
-  if (bits == 0) throw Error(ErrorCode::unavailable, "the compiler needs AVX2 with FMA, or NEON");
+  if (backend::processor_vector_bits() == 0)
+    throw Error(ErrorCode::unavailable, "the compiler needs AVX2 with FMA, or NEON");
   const std::string file = file_beside_plugins("libweft-compiler.so");
   if (file.empty()) {
     throw Error(ErrorCode::unavailable,
@@ -48,7 +48,7 @@ const Compiler* open_compiler() {
   const backend::SharedLibrary library(file);
   auto* const open = reinterpret_cast<OpenCompiler*>(library.find(open_compiler_name));
   if (open == nullptr) throw Error(ErrorCode::unavailable, file + " is not Weft's compiler");
-  return open(compiler_sources_hash(), bits);
+  return open(compiler_sources_hash(), backend::kernel_vector_bits());
 }
 
 const Compiler& compiler() {

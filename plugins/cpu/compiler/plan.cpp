@@ -40,6 +40,7 @@ struct Survey {
   bool has_divergent_loop = false;
   bool has_rows = false;
   bool rows_share_loads = false;
+  int shared_loads = 0;  // Uniform ones too.
 };
 
 Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
@@ -51,6 +52,7 @@ Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
       survey.has_divergent_loop |= shapes.is_divergent[id];
     }
     survey.has_rows |= in.op == Op::item_index && in.immediate == 1;
+    survey.shared_loads += in.op == Op::load && !shapes[id].differs_by_row;
     if (shapes[id].is_linear() || ir::kind_of(in.op) == ir::OpKind::variable) continue;
     ++survey.operations;
     survey.calls += ir::is_math(in.op) && maths_form(in.op) != MathsForm::instruction;
@@ -61,17 +63,16 @@ Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
   return survey;
 }
 
-// The processor overlaps one tile with the next by itself, but not the passes of a loop, each of
-// which waits for the last. More vectors cost registers and time to compile, and in a divergent
-// loop they wait for the slowest lane.
-int vectors_in_flight(const Survey& survey, Target target) {
-  const int size = survey.operations + 16 * survey.calls + 16 * survey.gathers;
-  const bool is_chain = survey.has_long_loop || (survey.has_rows && survey.rows_share_loads);
-  const int room = is_chain ? (target.has_mask_registers() ? 320 : 160) : 64;
-  const int most = survey.has_divergent_loop ? (target.has_mask_registers() ? 4 : 2)
-                   : survey.has_rows && survey.rows_share_loads ? 8
-                                                                : 4;
-  return std::clamp(static_cast<int>(std::bit_floor(unsigned(room / std::max(size, 1)))), 1, most);
+// Independent vectors side by side fill the waits of a chain of operations, better than the
+// processor does from one tile to the next. They cost time to compile, and in a divergent loop they
+// wait for the slowest lane.
+int vectors_in_flight(const Survey& survey) {
+  constexpr int room = 640;
+  const int size = survey.operations + 20 * survey.calls + 8 * survey.gathers;
+  int most = survey.has_rows && survey.rows_share_loads ? 8 : 4;
+  if (survey.has_divergent_loop) most = survey.calls > 0 ? 1 : 2;
+  const auto fitting = static_cast<unsigned>(room / std::max(size, 1));
+  return std::clamp(static_cast<int>(std::bit_floor(fitting)), 1, most);
 }
 
 int largest_divisor(int number, int limit) {
@@ -83,11 +84,16 @@ int largest_divisor(int number, int limit) {
 // A size of 0 is open.
 Tile choose_tile(const Survey& survey, Target target, int lanes, int group_vectors,
                  int group_rows) {
-  const int vectors = vectors_in_flight(survey, target);
+  const int vectors = vectors_in_flight(survey);
+  // What rows share stays in registers until the last has used it.
+  const int most_rows = 3 * survey.shared_loads > 2 * target.registers() ? 2 : vectors;
   const bool wants_rows = survey.has_rows && survey.rows_share_loads;
-  Tile tile{lanes, 1, largest_divisor(group_rows, wants_rows ? std::min(vectors, 4) : 1)};
+  Tile tile{lanes, 1,
+            largest_divisor(group_rows, wants_rows ? std::min({vectors, most_rows, 4}) : 1)};
   tile.columns = largest_divisor(group_vectors, vectors / tile.rows);
-  if (group_rows != 0) tile.rows = largest_divisor(group_rows, vectors / tile.columns);
+  if (group_rows != 0) {
+    tile.rows = largest_divisor(group_rows, std::min(vectors / tile.columns, most_rows));
+  }
   return tile;
 }
 
@@ -173,6 +179,8 @@ MathsForm maths_form(Op op) {
     case Op::ldexp:
     case Op::tgamma:
     case Op::lgamma: return MathsForm::call_for_each_lane;
+    case Op::exp:
+    case Op::log: return MathsForm::written_out;
     default: break;
   }
   const bool is_instruction = op == Op::sqrt || ir::has_flag(op, ir::OpInfo::is_exact);

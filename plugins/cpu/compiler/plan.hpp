@@ -7,9 +7,10 @@
 namespace weft::cpu::spmd {
 
 struct Target {
-  int vector_bits = 0;
+  int vector_bits = 0;  ///< LLVM splits vectors that are wider than the processor's.
   /// AVX-512, whose masks, gathers and scatters are quick.
   [[nodiscard]] bool has_mask_registers() const { return vector_bits == 512; }
+  [[nodiscard]] int registers() const { return vector_bits == 256 ? 16 : 32; }
 };
 
 /// One translation of a region.
@@ -56,7 +57,7 @@ struct Plan {
 std::optional<std::int64_t> known_passes(const Program& program, Id loop);
 
 /// How a maths function is computed for a vector.
-enum class MathsForm { instruction, vector_call, call_for_each_lane };
+enum class MathsForm { instruction, written_out, vector_call, call_for_each_lane };
 MathsForm maths_form(ir::Op op);
 
 }  // namespace weft::cpu::spmd

@@ -3,7 +3,8 @@ add_library(weft_miniapps_by_hand OBJECT by_hand/dense.cpp by_hand/fluids.cpp by
                                          by_hand/stepper.cpp by_hand/walks.cpp)
 target_include_directories(weft_miniapps_by_hand PUBLIC .)
 target_compile_options(weft_miniapps_by_hand PRIVATE -O3 -ffp-contract=fast -fopenmp-simd
-                       -fno-math-errno $<$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>:-march=native>)
+                       -fno-math-errno -fno-trapping-math
+                       $<$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>:-march=native>)
 
 add_executable(weft_benchmark_miniapps dense.cpp fluids.cpp main.cpp particles.cpp stepper.cpp
                                        walks.cpp)

@@ -1,9 +1,11 @@
 #pragma once
 
 // Reductions and scans over runs of a group's items, as a device does them: by shuffles as far as
-// the sub-group reaches, and through shared memory beyond. Operands keep their order.
+// the sub-group reaches, and through shared memory beyond. Operands keep their order. For the CPU's
+// compiler one item goes through them instead, as the native form does.
 
 #include "weft/kernel/combine.hpp"
+#include "weft/kernel/range.hpp"
 #include "weft/kernel/span.hpp"
 
 namespace weft::detail {
@@ -45,7 +47,10 @@ class Collective {
       const Own right = shuffled(value, (lane_ + stride) & (reach_ - 1));
       weft::when(position_ + stride < count, [&] { value = combined(value, right); });
     }
-    if (width_ > reach_) {
+    if (trace::is_for_lanes()) {
+      take(value, scanned_in_turn(value),
+           (width_ == trace::group_items() ? I(0) : lane_ - position_) + count - 1);
+    } else if (width_ > reach_) {
       const auto all = in_shared_steps(value, [&](const auto& values, const I& stride) {
         weft::when(((position_ & (2 * stride - 1)) == 0) & (position_ + stride < count),
                    [&] { values[lane_] = combined(values[lane_], values[lane_ + stride]); });
@@ -64,7 +69,9 @@ class Collective {
       const Own left = shuffled(value, ((lane_ & -stride) - 1) & (reach_ - 1));
       weft::when((position_ & stride) != 0, [&] { value = combined(left, value); });
     }
-    if (width_ > reach_) {
+    if (trace::is_for_lanes()) {
+      take(value, scanned_in_turn(value), lane_);
+    } else if (width_ > reach_) {
       const auto all = in_shared_steps(value, [&](const auto& values, const I& stride) {
         weft::when((position_ & stride) != 0,
                    [&] { values[lane_] = combined(values[(lane_ & -stride) - 1], values[lane_]); });
@@ -109,13 +116,31 @@ class Collective {
     barrier();
   }
 
+  // Only an operator that captures can carry a plain variable from one step to the next.
+  static constexpr trace::Author author_of_steps =
+      std::is_empty_v<Op> ? trace::Author::library : trace::Author::user;
+
+  [[nodiscard]] Span<T, Traced> scanned_in_turn(const Own& value) const {
+    const Span<T, Traced> values = share(value);
+    const WrittenBy<Traced> author(author_of_steps);
+    weft::when(lane_ == 0, [&] {
+      for (auto first : weft::range(I(0), trace::group_items(), width_)) {
+        auto sum = convert<T, Traced>(values[first]);
+        for (auto k : weft::range(first + 1, first + width_)) {
+          sum = combined(sum, values[k]);
+          values[k] = sum;
+        }
+      }
+    });
+    barrier();
+    return values;
+  }
+
   // A loop of the IR rather than a plain one: compilers for CPUs are slow with many barriers.
   template <class Step>
   [[nodiscard]] Span<T, Traced> in_shared_steps(const Own& value, Step step) const {
     const Span<T, Traced> values = share(value);
-    // Only an operator that captures can carry a plain variable from one step to the next.
-    const WrittenBy<Traced> author(std::is_empty_v<Op> ? trace::Author::library
-                                                       : trace::Author::user);
+    const WrittenBy<Traced> author(author_of_steps);
     I stride = reach_;
     weft::while_loop([&] { return stride < width_; },
                      [&] {

@@ -79,8 +79,8 @@ enum class Section {
 WEFT_API void open_section(Section section);
 WEFT_API void close_section();
 
-/// Whether the kernel is traced as a group's body.
-WEFT_API bool in_phases();
+/// Whether the trace is for the CPU's compiler, where one thread runs a whole group.
+WEFT_API bool is_for_lanes();
 
 /// The items of a group, and the lanes that a shuffle spans in it: 1 where there are no shuffles.
 WEFT_API int group_items();

@@ -62,7 +62,7 @@ template <class T, class Op, class K, int Rank, class... A>
 struct ReduceKernel {
   WEFT_DETAIL_COLD static void trace() {
     const WrittenBy<Traced> library(trace::Author::library);
-    trace::in_phases() ? trace_in_lanes() : trace_for_device();
+    trace::is_for_lanes() ? trace_in_lanes() : trace_for_device();
   }
 
   static void run(const NativeCall& call, std::int64_t begin, std::int64_t end) {

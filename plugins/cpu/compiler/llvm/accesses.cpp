@@ -1,8 +1,37 @@
 // The loads, stores and atomic operations of a tile.
 
+#include "compiler/llvm/arithmetic.hpp"
 #include "compiler/llvm/tile.hpp"
 
 namespace weft::cpu::spmd {
+namespace {
+
+constexpr int max_scalar_steps = 3;
+
+}  // namespace
+
+// Moving a number out of a vector is slow. An index that is a few steps from linear values and
+// gathered ones, as in x[list(i, k)], need never be in one.
+Value* TileEmitter::index_in_lane(Id id, int part, int lane, int steps) {
+  const ir::Instruction& in = program_[id];
+  const Shape shape = shapes_[id];
+  if (shape.is_linear()) {
+    Value* first = scalar(id, part / tile_.columns);
+    const std::int64_t offset = shape.stride * (part % tile_.columns * tile_.lanes + lane);
+    return offset == 0
+               ? first
+               : b_.CreateAdd(first, llvm::ConstantInt::getSigned(first->getType(), offset));
+  }
+  const auto is_varying = [&](Id operand) { return !shapes_[operand].is_linear(); };
+  const bool is_step = in.op == ir::Op::add || in.op == ir::Op::multiply || in.op == ir::Op::cast;
+  if (steps == 0 || !region_.holds(id) || !is_step ||
+      !ir::is_integer(program_[in.operands[0]].type) ||
+      std::ranges::count_if(operands_of(in), is_varying) > 1) {
+    return b_.CreateExtractElement(values_[id][part], lane);
+  }
+  return compute(b_, program_, region_, id,
+                 [&](Id operand) { return index_in_lane(operand, part, lane, steps - 1); });
+}
 
 // The items' local arrays are interleaved, so that one element of them all is a vector.
 Addresses TileEmitter::addresses(Id access, int part) {
@@ -17,7 +46,15 @@ Addresses TileEmitter::addresses(Id access, int part) {
   };
   if (program_[memory].op != ir::Op::local) {
     Value* base = b_.at_byte(values_[memory][0], field);
-    if (!shapes_[index].is_linear()) return {element_at(base, element_bytes, false)};
+    if (!shapes_[index].is_linear()) {
+      Addresses scattered{element_at(base, element_bytes, false)};
+      for (int lane = 0; lane < tile_.lanes; ++lane) {
+        scattered.each.push_back(b_.CreateGEP(llvm::ArrayType::get(b_.getInt8Ty(), element_bytes),
+                                              base,
+                                              index_in_lane(index, part, lane, max_scalar_steps)));
+      }
+      return scattered;
+    }
     const std::int64_t stride = stride_in_bytes(program_, shapes_, access);
     return {b_.at_byte(element_at(base, element_bytes, true),
                        stride * tile_.lanes * (part % tile_.columns)),
@@ -45,7 +82,8 @@ Value* TileEmitter::row_pointer(Id access, int row) {
 }
 
 // Tests at run time whether lanes that are likely to be neighbours in memory are.
-void TileEmitter::by_contiguity(Id access, int part, llvm::function_ref<void(Addresses)> use) {
+void TileEmitter::by_contiguity(Id access, int part,
+                                llvm::function_ref<void(const Addresses&)> use) {
   if (!is_likely_contiguous(program_, shapes_, access)) return use(addresses(access, part));
   const ir::Instruction& in = program_[access];
   const std::int64_t bytes = ir::element_bytes(program_[in.operands[0]]);
@@ -78,7 +116,7 @@ void TileEmitter::load(Id id) {
       value = b_.CreateLoad(stored, row_pointer(id, k));
     } else {
       Value* slot = b_.new_slot(b_.vector_of(stored));
-      by_contiguity(id, k, [&](Addresses from) {
+      by_contiguity(id, k, [&](const Addresses& from) {
         b_.CreateStore(load_lanes(b_, stored, from, needs_no_mask ? nullptr : masks_[k]), slot);
       });
       value = b_.read_slot(slot);
@@ -106,7 +144,7 @@ void TileEmitter::store(Id id) {
       store_local(id, part);
       continue;
     }
-    by_contiguity(id, part, [&](Addresses to) {
+    by_contiguity(id, part, [&](const Addresses& to) {
       store_lanes(b_, b_.to_stored(vector(value, part)), to, masks_[part]);
     });
   }
@@ -127,11 +165,12 @@ void TileEmitter::access_bundle(const Bundle& bundle) {
   const Id leader = bundle.leader.access;
   const ir::Type type = accessed_type(program_, leader);
   llvm::Type* element = b_.type_of(type);
+  const std::int64_t back = -std::int64_t{ir::size_of(type)} * bundle.leader.place;
   const bool is_load = program_[leader].op == ir::Op::load;
   for (int part = 0; part < tile_.vectors(); ++part) {
     Addresses lowest = addresses(leader, part);
-    lowest.pointer =
-        b_.at_byte(lowest.pointer, -std::int64_t{ir::size_of(type)} * bundle.leader.place);
+    lowest.pointer = b_.at_byte(lowest.pointer, back);
+    for (Value*& own : lowest.each) own = b_.at_byte(own, back);
     Values fields(bundle.span());
     for (const auto& [access, place] : bundle.members) {
       fields[place] = is_load ? llvm::PoisonValue::get(element)

@@ -13,5 +13,7 @@ Value* compute(Builder& b, const Program& program, Region region, Id id,
 Value* compare(Builder& b, ir::Op op, ir::Type type, Value* x, Value* y);
 
 Value* compute_maths(Builder& b, ir::Op op, llvm::ArrayRef<Value*> operands);
+Value* compute_exp(Builder& b, Value* x);
+Value* compute_log(Builder& b, Value* x);
 
 }  // namespace weft::cpu::spmd

@@ -1,5 +1,6 @@
 #include "compiler/llvm/builder.hpp"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
 namespace weft::cpu::spmd {
@@ -8,8 +9,15 @@ Builder::Builder(llvm::Function& function, Target for_target, int lane_count)
     : IRBuilder(llvm::BasicBlock::Create(function.getContext(), "", &function)),
       target(for_target),
       lanes(lane_count) {
-  sink = new_array(max_bundle_bytes);
-  CreateMemSet(sink, getInt8(0), max_bundle_bytes, llvm::Align(16));
+  Value* array = new_array(max_bundle_bytes);
+  CreateMemSet(array, getInt8(0), max_bundle_bytes, llvm::Align(16));
+  // If LLVM knew the sink, it would turn a choice of address into a branch around the load.
+  llvm::CallInst* hidden =
+      CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(getPtrTy(), {getPtrTy()}, false), "",
+                                      "=r,0", false),
+                 array);
+  hidden->setDoesNotThrow();
+  sink = hidden;
 }
 
 llvm::Type* Builder::type_of(ir::Type type) {
@@ -129,13 +137,22 @@ void Builder::count(Value* first, Value* last, std::int64_t step,
   if (length != nullptr && length->getSExtValue() <= step) return body(first);
   Value* counter = new_slot(getInt64Ty());
   CreateStore(first, counter);
+  llvm::BasicBlock* latch = nullptr;
   loop([&] {
     Value* current = read_slot(counter);
     body(current);
     Value* next = CreateNSWAdd(current, getInt64(step));
     CreateStore(next, counter);
     exit_unless(CreateICmpSLT(next, last));
+    latch = GetInsertBlock();
   });
+  // Tiles are as large as pays, so unrolling would only take time.
+  llvm::LLVMContext& context = getContext();
+  llvm::MDNode* properties = llvm::MDNode::getDistinct(
+      context, {nullptr, llvm::MDNode::get(
+                             context, llvm::MDString::get(context, "llvm.loop.unroll.disable"))});
+  properties->replaceOperandWith(0, properties);
+  latch->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, properties);
 }
 
 Value* Builder::for_active_lanes(Value* mask, llvm::Type* result,

@@ -75,8 +75,7 @@ class LlvmCompiler final : public Compiler {
     llvm::TargetOptions options;
     options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
     const std::unique_ptr<llvm::TargetMachine> machine(target_->createTargetMachine(
-        triple_, std::getenv("X_CPU") ? std::getenv("X_CPU") : processor_, features_, options,
-        llvm::Reloc::PIC_, llvm::CodeModel::Small));
+        triple_, processor_, features_, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
     llvm::LLVMContext context;
     llvm::Module module("kernel", context);
     module.setTargetTriple(triple_);
@@ -108,8 +107,7 @@ class LlvmCompiler final : public Compiler {
     builder.registerLoopAnalyses(of_loops);
     builder.crossRegisterProxies(of_loops, of_functions, of_calls, of_module);
     llvm::ModulePassManager pipeline;
-    llvm::cantFail(builder.parsePassPipeline(
-        pipeline, std::getenv("X_PASSES") ? std::getenv("X_PASSES") : passes));
+    llvm::cantFail(builder.parsePassPipeline(pipeline, passes));
     pipeline.run(module, of_module);
   }
 

@@ -1,5 +1,6 @@
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "backend/vector_bits.hpp"
 #include "compiler/llvm/arithmetic.hpp"
 
 namespace weft::cpu::spmd {
@@ -66,7 +67,9 @@ std::string sleef_name(Op op, int element_bits, int vector_bits) {
 
 Value* by_sleef(Builder& b, Op op, llvm::ArrayRef<Value*> x) {
   const auto element_bits = static_cast<int>(x[0]->getType()->getScalarSizeInBits());
-  const int vector_bits = std::clamp(element_bits * b.lanes, 128, b.target.vector_bits);
+  const int vector_bits =
+      std::clamp(element_bits * b.lanes, 128,
+                 std::min(b.target.vector_bits, backend::processor_vector_bits()));
   const int width = vector_bits / element_bits;
   Values pieces;
   for (int first = 0; first < b.lanes; first += width) {
@@ -92,6 +95,8 @@ Value* compute_maths(Builder& b, Op op, llvm::ArrayRef<Value*> operands) {
   const MathsForm form = maths_form(op);
   llvm::Type* type = operands[0]->getType();
   if (form == MathsForm::instruction) return as_instruction(b, op, operands);
+  if (form == MathsForm::written_out)
+    return (op == Op::exp ? compute_exp : compute_log)(b, operands[0]);
   if (!type->isVectorTy()) return by_c_library(b, op, operands);
   if (form == MathsForm::call_for_each_lane) return for_each_lane(b, op, operands, nullptr);
 

@@ -2,8 +2,6 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
-#include <bit>
-
 #include "compiler/llvm/arithmetic.hpp"
 
 namespace weft::cpu::spmd {
@@ -46,22 +44,44 @@ Value* joined(Builder& b, llvm::ArrayRef<Value*> vectors) {
 }
 
 // Inactive lanes go to the sink, which takes no branch.
-Values lane_pointers(Builder& b, Addresses addresses, Value* mask) {
-  const bool is_plain = addresses.is_linear() && mask == nullptr;
-  Value* all = is_plain ? nullptr : b.where(mask, address_vector(b, addresses), b.splat(b.sink));
+Values lane_pointers(Builder& b, const Addresses& addresses, Value* mask) {
   Values pointers;
   for (int lane = 0; lane < b.lanes; ++lane) {
-    pointers.push_back(is_plain ? b.at_byte(addresses.pointer, lane * addresses.stride)
-                                : b.CreateExtractElement(all, lane));
+    Value* own = addresses.is_linear()    ? b.at_byte(addresses.pointer, lane * addresses.stride)
+                 : addresses.each.empty() ? b.CreateExtractElement(addresses.pointer, lane)
+                                          : addresses.each[lane];
+    pointers.push_back(
+        b.where(mask != nullptr ? b.CreateExtractElement(mask, lane) : nullptr, own, b.sink));
   }
   return pointers;
 }
 
-// `count` fields of each lane, as a vector for each field. A power of 2 of rows is transposed by
-// taking the even and the odd elements apart, again and again.
+// Transposing works on squares of 16 bytes a row, since shuffles within those are the cheap ones.
+int square_width(const Builder& b, const llvm::Type* element) {
+  return std::min(b.lanes, static_cast<int>(16 / bytes_of(element)));
+}
+
+// Vector k holds row k of each square. Each round interleaves pairs of rows.
+Values transposed(Builder& b, Values vectors) {
+  const auto width = static_cast<int>(vectors.size());
+  for (int done = 1; done < width; done *= 2) {
+    Values next;
+    for (int k = 0; k < width; ++k) {
+      llvm::SmallVector<int, 16> picks;
+      for (int lane = 0; lane < b.lanes; ++lane) {
+        const int column = lane % width;
+        picks.push_back(lane - column + (k % 2 * width + column) / 2 + column % 2 * b.lanes);
+      }
+      next.push_back(b.CreateShuffleVector(vectors[k / 2], vectors[(k + width) / 2], picks));
+    }
+    vectors = next;
+  }
+  return vectors;
+}
+
+// `count` fields of each lane, as a vector for each field.
 Values load_transposed(Builder& b, llvm::Type* element, const Values& pointers, int first,
                        int count) {
-  const auto width = static_cast<int>(std::bit_ceil(unsigned(count)));
   const auto at = [&](int lane) { return b.at_byte(pointers[lane], first * bytes_of(element)); };
   if (count == 1) {
     Value* vector = llvm::PoisonValue::get(b.vector_of(element));
@@ -70,58 +90,36 @@ Values load_transposed(Builder& b, llvm::Type* element, const Values& pointers, 
     }
     return {vector};
   }
-  llvm::Type* row_type = llvm::FixedVectorType::get(element, width);
-  llvm::SmallVector<llvm::Constant*, 16> present;
-  for (int k = 0; k < width; ++k) present.push_back(b.getInt1(k < count));
-  Value* row_mask = count < width ? llvm::ConstantVector::get(present) : nullptr;
+  const int width = square_width(b, element);
   Values vectors;
-  for (int lane = 0; lane < b.lanes;) {
+  for (int k = 0; k < width; ++k) {
     Values rows;
-    while (std::ssize(rows) * width < b.lanes)
-      rows.push_back(load_run(b, row_type, at(lane++), row_mask));
+    for (int lane = k; lane < b.lanes; lane += width) {
+      Value* row = load_run(b, llvm::FixedVectorType::get(element, count), at(lane), nullptr);
+      rows.push_back(b.slice(row, 0, width));
+    }
     vectors.push_back(joined(b, rows));
   }
-  for (int done = 1; done < width; done *= 2) {
-    Values next;
-    for (const int parity : {0, 1}) {
-      for (int k = 0; k < width; k += 2) {
-        next.push_back(b.CreateShuffleVector(vectors[k], vectors[k + 1],
-                                             llvm::createStrideMask(parity, 2, b.lanes)));
-      }
-    }
-    vectors = next;
-  }
-  return vectors;
+  return transposed(b, vectors);
 }
 
-// The reverse.
 void store_transposed(Builder& b, Values vectors, const Values& pointers, int first) {
   const auto count = static_cast<int>(vectors.size());
-  const auto width = static_cast<int>(std::bit_ceil(unsigned(count)));
+  const int width = count == 1 ? 1 : square_width(b, vectors[0]->getType());
   vectors.resize(width, vectors.back());
-  const llvm::SmallVector<int, 16> zip = llvm::createInterleaveMask(b.lanes, 2);
-  for (int done = 1; done < width; done *= 2) {
-    Values next;
-    for (int k = 0; k < width / 2; ++k) {
-      for (const int half : {0, b.lanes}) {
-        next.push_back(b.CreateShuffleVector(vectors[k], vectors[k + width / 2],
-                                             llvm::ArrayRef(zip).slice(half, b.lanes)));
-      }
-    }
-    vectors = next;
-  }
+  vectors = transposed(b, vectors);
   for (int lane = 0; lane < b.lanes; ++lane) {
-    Value* row = b.slice(vectors[lane * width / b.lanes], lane * width % b.lanes, count);
+    Value* row = b.slice(vectors[lane % width], lane - lane % width, count);
     store_run(b, row, b.at_byte(pointers[lane], first * bytes_of(row->getType())), nullptr);
   }
 }
 
-bool is_interleaved(const Values& fields, Addresses addresses, const llvm::Type* element) {
+bool is_interleaved(const Values& fields, const Addresses& addresses, const llvm::Type* element) {
   return addresses.is_linear() && addresses.stride == std::ssize(fields) * bytes_of(element) &&
          fields.size() <= max_interleaved_fields;
 }
 
-bool has_instruction_for(const Builder& b, const llvm::Type* type, Addresses addresses,
+bool has_instruction_for(const Builder& b, const llvm::Type* type, const Addresses& addresses,
                          const Value* mask) {
   return b.target.has_mask_registers() && bytes_of(type) >= 4 &&
          (mask != nullptr || !addresses.is_linear());
@@ -139,33 +137,33 @@ Value* updated(Builder& b, Op op, ir::Type type, Value* old, llvm::ArrayRef<Valu
 
 }  // namespace
 
-Value* address_vector(Builder& b, Addresses addresses) {
+Value* address_vector(Builder& b, const Addresses& addresses) {
   if (!addresses.is_linear()) return addresses.pointer;
   return b.CreatePtrAdd(addresses.pointer, b.ramp(b.getInt64Ty(), 0, addresses.stride));
 }
 
-Value* load_lanes(Builder& b, llvm::Type* element, Addresses from, Value* mask) {
+Value* load_lanes(Builder& b, llvm::Type* element, const Addresses& from, Value* mask) {
   llvm::Type* type = b.vector_of(element);
   if (from.stride == bytes_of(type)) return load_run(b, type, from.pointer, mask);
   if (from.stride == -bytes_of(type)) {
     Value* lowest = b.at_byte(from.pointer, (b.lanes - 1) * from.stride);
     return reversed(b, load_run(b, type, lowest, reversed(b, mask)));
   }
-  if (has_instruction_for(b, type, from, mask) && !std::getenv("X_NOGATHER")) {
+  if (has_instruction_for(b, type, from, mask)) {
     return b.CreateMaskedGather(type, address_vector(b, from), alignment_of(type), mask,
                                 llvm::Constant::getNullValue(type));
   }
   return load_transposed(b, element, lane_pointers(b, from, mask), 0, 1)[0];
 }
 
-void store_lanes(Builder& b, Value* vector, Addresses to, Value* mask) {
+void store_lanes(Builder& b, Value* vector, const Addresses& to, Value* mask) {
   llvm::Type* type = vector->getType();
   if (to.stride == bytes_of(type)) {
     store_run(b, vector, to.pointer, mask);
   } else if (to.stride == -bytes_of(type)) {
     Value* lowest = b.at_byte(to.pointer, (b.lanes - 1) * to.stride);
     store_run(b, reversed(b, vector), lowest, reversed(b, mask));
-  } else if (has_instruction_for(b, type, to, mask) && !std::getenv("X_NOSCATTER")) {
+  } else if (has_instruction_for(b, type, to, mask)) {
     b.CreateMaskedScatter(vector, address_vector(b, to), alignment_of(type), mask);
   } else {
     store_transposed(b, {vector}, lane_pointers(b, to, mask), 0);
@@ -173,7 +171,8 @@ void store_lanes(Builder& b, Value* vector, Addresses to, Value* mask) {
 }
 
 // What lies between two wanted fields is in bounds, and so may be read too.
-void load_fields(Builder& b, llvm::Type* element, Values& fields, Addresses from, Value* mask) {
+void load_fields(Builder& b, llvm::Type* element, Values& fields, const Addresses& from,
+                 Value* mask) {
   const auto span = static_cast<int>(fields.size());
   if (is_interleaved(fields, from, element)) {
     Value* all = load_run(b, llvm::FixedVectorType::get(element, span * b.lanes), from.pointer,
@@ -183,14 +182,14 @@ void load_fields(Builder& b, llvm::Type* element, Values& fields, Addresses from
   }
   const Values pointers = lane_pointers(b, from, mask);
   for (int first = 0, count = 1; first < span; first += count) {
-    count = fields[first] != nullptr ? std::min(b.lanes, span - first) : 1;
+    count = fields[first] != nullptr ? std::min(square_width(b, element), span - first) : 1;
     if (fields[first] == nullptr) continue;
     while (fields[first + count - 1] == nullptr) --count;
     std::copy_n(load_transposed(b, element, pointers, first, count).begin(), count, &fields[first]);
   }
 }
 
-void store_fields(Builder& b, const Values& fields, Addresses to, Value* mask) {
+void store_fields(Builder& b, const Values& fields, const Addresses& to, Value* mask) {
   const auto span = static_cast<int>(fields.size());
   if (is_interleaved(fields, to, fields[0]->getType()) && !llvm::is_contained(fields, nullptr)) {
     Value* all =
@@ -198,9 +197,10 @@ void store_fields(Builder& b, const Values& fields, Addresses to, Value* mask) {
     return store_run(b, all, to.pointer, for_each_field(b, mask, span));
   }
   const Values pointers = lane_pointers(b, to, mask);
+  const int width = square_width(b, fields[0]->getType());
   for (int first = 0; first < span;) {
     Values run;
-    for (int k = first; k < std::min(span, first + b.lanes) && fields[k] != nullptr; ++k) {
+    for (int k = first; k < std::min(span, first + width) && fields[k] != nullptr; ++k) {
       run.push_back(fields[k]);
     }
     if (!run.empty()) store_transposed(b, run, pointers, first);

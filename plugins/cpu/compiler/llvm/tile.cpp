@@ -278,7 +278,35 @@ void TileEmitter::masked_block(Id opener, const Values& masks) {
   masks_ = outer;
 }
 
+// Gathers cost less without masks, and the lanes of a loop mostly part near its end. So a copy of
+// an innermost loop runs first, for as long as all lanes go on.
+void TileEmitter::loop_while_all_active(Id id) {
+  const Id end = program_.block_end[id];
+  Id exit = id + 1;
+  while (is_pure(program_[exit].op) || program_[exit].op == Op::get ||
+         program_[exit].op == Op::load)
+    ++exit;
+  bool gathers = false;
+  for (Id inner = exit + 1; inner < end; ++inner) {
+    const Op op = program_[inner].op;
+    if (op == Op::loop || op == Op::exit_unless) return;
+    gathers |= ir::kind_of(op) == ir::OpKind::access && !is_regular(program_, shapes_, inner);
+  }
+  if (!gathers || program_[exit].op != Op::exit_unless || masks_[0] != nullptr) return;
+  b_.loop([&] {
+    emit(id + 1, exit);
+    Values ending;
+    for (int part = 0; part < tile_.vectors(); ++part) {
+      ending.push_back(b_.CreateNot(vector(program_[exit].operands[0], part)));
+    }
+    b_.exit_unless(b_.CreateNot(b_.any(ending)));
+    emit(exit + 1, end);
+  });
+  for (Id inner = id; inner < end; ++inner) values_[inner].clear();
+}
+
 void TileEmitter::loop(Id id) {
+  if (shapes_.is_divergent[id]) loop_while_all_active(id);
   const Values outer = masks_;
   Values slots;
   for (int part = 0; part < tile_.vectors() && shapes_.is_divergent[id]; ++part) {

@@ -48,14 +48,16 @@ class TileEmitter {
   void set(Id id);
   void branch(Id id);
   void masked_block(Id opener, const Values& masks);
+  void loop_while_all_active(Id id);
   void loop(Id id);
   void exit_unless(Id id);
   void print(Id id);
 
   // accesses.cpp: memory.
+  Value* index_in_lane(Id id, int part, int lane, int steps);
   Addresses addresses(Id access, int part);
   Value* row_pointer(Id access, int row);
-  void by_contiguity(Id access, int part, llvm::function_ref<void(Addresses)> use);
+  void by_contiguity(Id access, int part, llvm::function_ref<void(const Addresses&)> use);
   void load(Id id);
   void store(Id id);
   void store_local(Id id, int part);
