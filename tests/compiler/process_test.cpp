@@ -13,6 +13,7 @@
 #include <fstream>
 #include <thread>
 
+#include "backend/vector_bits.hpp"
 #include "support/process_state.hpp"
 #include "weft/runtime/backends.hpp"
 #include "weft/weft.hpp"
@@ -151,6 +152,20 @@ TEST_SUITE("alone") {
     CHECK(kernels_built() == 6);
   }
 
+  TEST_CASE("compiles on a small stack") {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, std::max<std::size_t>(PTHREAD_STACK_MIN, 64 << 10));
+    pthread_t thread{};
+    const auto work = [](void* /*unused*/) -> void* {
+      CHECK(sums_are_right<1>());
+      return nullptr;
+    };
+    REQUIRE(pthread_create(&thread, &attributes, work, nullptr) == 0);
+    pthread_join(thread, nullptr);
+    CHECK(kernels_built() == 1);
+  }
+
   TEST_CASE("compiles while it exits") {
     std::atexit([] {
       if (!sums_are_right<2>() || kernels_built() != 2) _exit(1);
@@ -193,7 +208,8 @@ TEST_SUITE("process") {
     }
     check_alone("compiles", {cache_in(folder)});
     check_alone("loads", {cache_in(folder)});
-    check_alone("compiles", {cache_in(folder), "WEFT_CPU_VECTOR_BITS=128", "WEFT_CPU_CODE=auto"});
+    const std::string other_width = backend::processor_vector_bits() == 512 ? "256" : "512";
+    check_alone("compiles", {cache_in(folder), "WEFT_CPU_VECTOR_BITS=" + other_width});
   }
 
   TEST_CASE("the native form runs on request, and where compiled code cannot") {
@@ -223,6 +239,7 @@ TEST_SUITE("process") {
 
   TEST_CASE("threads, forks and exit") {
     check_with_empty_cache("compiles on many threads and in children");
+    check_with_empty_cache("compiles on a small stack");
     check_with_empty_cache("compiles while it exits");
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cstring>
+#include <future>
 
 #include "backend/vector_bits.hpp"
 #include "compiler/cost.hpp"
@@ -16,7 +17,7 @@ namespace weft::cpu::spmd {
 namespace {
 
 // A thread's stack may be small. The second limit is for a kernel that must be compiled.
-constexpr std::int64_t usual_stack_bytes = std::int64_t{192} << 10;
+constexpr std::int64_t usual_stack_bytes = std::int64_t{96} << 10;
 constexpr std::int64_t max_stack_bytes = std::int64_t{1} << 20;
 
 // About as long as handing work to a waiting thread takes several times over.
@@ -56,14 +57,31 @@ const Compiler& compiler() {
   return *opened;
 }
 
-Plan plan_of(const weft_source& source) {
+// LLVM recurses deeply, and the caller's stack may be small.
+template <class Work>
+std::string on_own_stack(Work work) {
+  return std::async(std::launch::async, work).get();
+}
+
+ir::Kernel kernel_of(const weft_source& source) {
   if (std::string_view(source.language) != WEFT_LANGUAGE_IR) {
     throw Error(ErrorCode::unsupported,
                 std::string("the processor's compiler cannot read '") + source.language + "'");
   }
+  return ir::decode({source.code, source.code_bytes});
+}
+
+// LLVM would take seconds.
+bool is_too_long(const ir::Kernel& kernel) {
+  const auto barriers =
+      std::ranges::count(kernel.instructions, ir::Op::barrier, &ir::Instruction::op);
+  return std::ssize(kernel.instructions) + 100 * barriers > 20'000;
+}
+
+Plan plan_of(const ir::Kernel& kernel) {
   // Without vectors, this only leads on to the reason why there is no compiler.
   const int bits = std::max(backend::kernel_vector_bits(), 128);
-  return {ir::decode({source.code, source.code_bytes}), {bits}};
+  return {kernel, {bits}};
 }
 
 std::int64_t items_worth_a_thread(double item_cycles, const Cost& cost) {
@@ -82,9 +100,11 @@ weft_kernel* loaded(const Plan& plan, std::string object) {
 
 std::optional<weft_kernel_worth> weigh_kernel(const weft_source& source, std::uint32_t hints) {
   const DefaultFloatMode mode;
-  const Plan plan = plan_of(source);
-  const Cost cost = estimate_cost(plan);
   const bool is_wanted = (hints & WEFT_WANTS_COMPILED) != 0;
+  const ir::Kernel kernel = kernel_of(source);
+  if (!is_wanted && is_too_long(kernel)) return {};
+  const Plan plan = plan_of(kernel);
+  const Cost cost = estimate_cost(plan);
   if (plan.stack_bytes() > (is_wanted ? max_stack_bytes : usual_stack_bytes)) return {};
   if (!is_wanted && is_better_native(plan, cost, (hints & WEFT_IS_REDUCTION) != 0)) return {};
   weft_kernel_worth worth{.size = sizeof(weft_kernel_worth),
@@ -95,13 +115,13 @@ std::optional<weft_kernel_worth> weigh_kernel(const weft_source& source, std::ui
 
 weft_kernel* build_kernel(const weft_source& source) {
   const DefaultFloatMode mode;
-  const Plan plan = plan_of(source);
-  return loaded(plan, compiler().compile(plan));
+  const Plan plan = plan_of(kernel_of(source));
+  return loaded(plan, on_own_stack([&] { return compiler().compile(plan); }));
 }
 
 weft_kernel* load_kernel(const weft_source& source, std::string_view object) {
   const DefaultFloatMode mode;
-  return loaded(plan_of(source), std::string(object));
+  return loaded(plan_of(kernel_of(source)), std::string(object));
 }
 
 std::string compiler_identity() {
@@ -111,7 +131,7 @@ std::string compiler_identity() {
 
 std::string generated_source(const weft_source& source) {
   const DefaultFloatMode mode;
-  return compiler().listing(plan_of(source));
+  return on_own_stack([&] { return compiler().listing(plan_of(kernel_of(source))); });
 }
 
 bool run_compiled(const weft_kernel& kernel, const weft_launch& launch) {

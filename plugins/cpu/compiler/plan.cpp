@@ -36,6 +36,7 @@ struct Survey {
   int operations = 0;  // On vectors.
   int calls = 0;
   int gathers = 0;
+  std::int64_t local_bytes = 0;
   bool has_long_loop = false;
   bool has_divergent_loop = false;
   bool has_rows = false;
@@ -51,6 +52,7 @@ Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
       survey.has_long_loop = true;
       survey.has_divergent_loop |= shapes.is_divergent[id];
     }
+    if (in.op == Op::local) survey.local_bytes += array_bytes(in);
     survey.has_rows |= in.op == Op::item_index && in.immediate == 1;
     survey.shared_loads += in.op == Op::load && !shapes[id].differs_by_row;
     if (shapes[id].is_linear() || ir::kind_of(in.op) == ir::OpKind::variable) continue;
@@ -66,12 +68,15 @@ Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
 // Independent vectors side by side fill the waits of a chain of operations, better than the
 // processor does from one tile to the next. They cost time to compile, and in a divergent loop they
 // wait for the slowest lane.
-int vectors_in_flight(const Survey& survey) {
+int vectors_in_flight(const Survey& survey, int lanes) {
   constexpr int room = 640;
+  constexpr std::int64_t cached_bytes = 16 << 10;
   const int size = survey.operations + 20 * survey.calls + 8 * survey.gathers;
   int most = survey.has_rows && survey.rows_share_loads ? 8 : 4;
   if (survey.has_divergent_loop) most = survey.calls > 0 ? 1 : 2;
-  const auto fitting = static_cast<unsigned>(room / std::max(size, 1));
+  const auto fitting = static_cast<std::uint64_t>(
+      std::min<std::int64_t>(room / std::max(size, 1),
+                             cached_bytes / std::max<std::int64_t>(survey.local_bytes * lanes, 1)));
   return std::clamp(static_cast<int>(std::bit_floor(fitting)), 1, most);
 }
 
@@ -84,7 +89,7 @@ int largest_divisor(int number, int limit) {
 // A size of 0 is open.
 Tile choose_tile(const Survey& survey, Target target, int lanes, int group_vectors,
                  int group_rows) {
-  const int vectors = vectors_in_flight(survey);
+  const int vectors = vectors_in_flight(survey, lanes);
   // What rows share stays in registers until the last has used it.
   const int most_rows = 3 * survey.shared_loads > 2 * target.registers() ? 2 : vectors;
   const bool wants_rows = survey.has_rows && survey.rows_share_loads;
