@@ -196,9 +196,13 @@ class IndexGenerator : IndexKernel {
   void repeat(int depth) {
     const Id passes = with(Op::bit_and, cast(Type::i64, index(dice_.below(2))), 3);
     const Id counter = emit(Op::variable, Type::i64, {constant(Type::i64, 0)});
+    const Id taken = emit(Op::variable, Type::i64, {constant(Type::i64, 0)});
     emit(Op::loop, Type::none);
     emit(Op::exit_unless, Type::none, {compare(Op::less, get(counter), passes)});
     variables_.push_back(emit(Op::variable, Type::i64, {get(counter)}));
+    if (dice_.one_in(2)) {  // Only a later pass reads what this sets.
+      when(condition(1), [&] { observe(get(taken)), set(taken, with(Op::add, get(taken), 1)); });
+    }
     block(2, depth);
     if (dice_.one_in(3)) emit(Op::exit_unless, Type::none, {condition(1)});
     variables_.pop_back();
