@@ -147,6 +147,20 @@ require_petsc_headers() {
   rm -r "$download"
 }
 
+# The headers of MPICH and of Intel MPI, from their makers' wheels.
+mpi_headers=$PWD/.cache/mpi-headers
+require_mpi_headers() {
+  local wheel
+  for wheel in mpich impi-devel; do
+    [[ ! -d $mpi_headers/$wheel ]] || continue
+    require_packages python3-pip
+    DEB_PYTHON_INSTALL_LAYOUT=deb python3 -m pip install --quiet --no-deps --ignore-installed \
+      --prefix "$mpi_headers/partial" "$wheel"
+    mv "$mpi_headers/partial/include" "$mpi_headers/$wheel"
+    rm -r "$mpi_headers/partial"
+  done
+}
+
 # require_foreign_packages ARCHITECTURE FOLDER PACKAGE... unpacks them for a cross build.
 require_foreign_packages() {
   local architecture=$1 folder=$2 file

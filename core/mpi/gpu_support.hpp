@@ -17,20 +17,28 @@ inline bool has_pointers(Device device) {
   return backend == "cuda" || backend == "hip" || backend == "level_zero";
 }
 
+/// Only an MPI that looks at the running system is believed. Before version 5, Open MPI only tells
+/// how it was built.
 inline bool is_gpu_aware(Device device) {
   [[maybe_unused]] const std::string& backend = device.backend();
   int answer = 0;
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
   if (backend == "cuda") answer = MPIX_Query_cuda_support();
 #endif
 #if defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
   if (backend == "hip") answer = MPIX_Query_rocm_support();
 #endif
-#ifdef MPIX_GPU_SUPPORT_CUDA  // MPICH, and those that are made from it.
-  MPIX_GPU_query_support(backend == "cuda"  ? MPIX_GPU_SUPPORT_CUDA
-                         : backend == "hip" ? MPIX_GPU_SUPPORT_HIP
-                                            : MPIX_GPU_SUPPORT_ZE,
-                         &answer);
+#endif
+  // MPICH, and those that are made from it. Each knows only some of the kinds.
+#ifdef MPIX_GPU_SUPPORT_CUDA
+  if (backend == "cuda") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &answer);
+#endif
+#ifdef MPIX_GPU_SUPPORT_HIP
+  if (backend == "hip") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &answer);
+#endif
+#ifdef MPIX_GPU_SUPPORT_ZE
+  if (backend == "level_zero") MPIX_GPU_query_support(MPIX_GPU_SUPPORT_ZE, &answer);
 #endif
   return answer != 0;
 }

@@ -48,12 +48,14 @@ Communicator communicator(MPI_Comm ranks, const Options& options) {
 
 Communicator world(const Options& options) {
   if (!holds(MPI_Initialized)) {
-    // Weft's own threads make no calls of MPI.
+    // Weft's own threads make no calls of MPI, but any of the program's may call Weft.
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     std::atexit([] {
       if (!holds(MPI_Finalized)) MPI_Finalize();
     });
+    if (provided < MPI_THREAD_FUNNELED)
+      refuse("this MPI allows no threads in a process, and Weft has some");
   }
   return communicator(MPI_COMM_WORLD, options);
 }

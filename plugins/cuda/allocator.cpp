@@ -42,18 +42,21 @@ Allocator::Allocator(const Device& device)
                 "set up the memory pool");
 }
 
-CUdeviceptr Allocator::allocate(CUstream stream, std::uint64_t bytes) {
+CUdeviceptr Allocator::allocate(CUstream stream, std::uint64_t bytes, bool may_use_pool) {
+  const bool uses_pool = pool_ && may_use_pool;
   CUdeviceptr pointer = 0;
   CUresult result = CUDA_ERROR_OUT_OF_MEMORY;
   if (bytes <= capacity_) {
-    result =
-        pool_ ? allocate_from_pool(pointer, stream, bytes) : driver_.cuMemAlloc(&pointer, bytes);
+    result = allocate_or_trim([&] {
+      return uses_pool ? driver_.cuMemAllocFromPoolAsync(&pointer, bytes, pool_.get(), stream)
+                       : driver_.cuMemAlloc(&pointer, bytes);
+    });
   }
   if (result != CUDA_SUCCESS) {
     driver_.fail(result, "allocate " + std::to_string(bytes) + " of the device's " +
                              std::to_string(capacity_) + " bytes");
   }
-  if (pool_) count_allocation(pointer, bytes);
+  if (uses_pool) count_allocation(pointer, bytes);
   return pointer;
 }
 
@@ -71,12 +74,14 @@ bool Allocator::count_free(CUdeviceptr pointer) noexcept {
   return true;
 }
 
-CUresult Allocator::allocate_from_pool(CUdeviceptr& pointer, CUstream stream, std::uint64_t bytes) {
-  const auto attempt = [&] {
-    return driver_.cuMemAllocFromPoolAsync(&pointer, bytes, pool_.get(), stream);
-  };
+bool Allocator::is_in_pool(CUdeviceptr pointer) noexcept {
+  const std::lock_guard lock(sizes_mutex_);
+  return sizes_.contains(pointer);
+}
+
+CUresult Allocator::allocate_or_trim(const std::function<CUresult()>& attempt) {
   CUresult result = attempt();
-  if (result != CUDA_ERROR_OUT_OF_MEMORY) return result;
+  if (result != CUDA_ERROR_OUT_OF_MEMORY || !pool_) return result;
 
   // Frees may still be queued on other streams, and what the pool keeps may be in pieces.
   driver_.check(driver_.cuCtxSynchronize(), "wait for memory to be freed");
@@ -88,7 +93,7 @@ CUresult Allocator::allocate_from_pool(CUdeviceptr& pointer, CUstream stream, st
 }
 
 void Allocator::free(CUstream stream, CUdeviceptr pointer) noexcept {
-  if (pool_) {
+  if (is_in_pool(pointer)) {
     const bool keeps_too_much = count_free(pointer);  // Before another thread can get the address.
     driver_.cuMemFreeAsync(pointer, stream);
     if (!keeps_too_much) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -19,7 +20,8 @@ class Allocator {
  public:
   explicit Allocator(const Device& device);
 
-  CUdeviceptr allocate(CUstream stream, std::uint64_t bytes);
+  /// CUDA's IPC, which MPI uses between the ranks of a node, refuses memory from a pool.
+  CUdeviceptr allocate(CUstream stream, std::uint64_t bytes, bool may_use_pool = true);
   void free(CUstream stream, CUdeviceptr pointer) noexcept;
 
   /// Lets copies to another card go over the link between the two, where they have one.
@@ -29,7 +31,8 @@ class Allocator {
   void require_usable(CUdeviceptr pointer, std::uint64_t bytes) const;
 
  private:
-  CUresult allocate_from_pool(CUdeviceptr& pointer, CUstream stream, std::uint64_t bytes);
+  CUresult allocate_or_trim(const std::function<CUresult()>& attempt);
+  bool is_in_pool(CUdeviceptr pointer) noexcept;
   void count_allocation(CUdeviceptr pointer, std::uint64_t bytes);
   /// Says whether the pool now keeps too much, and then counts it as trimmed.
   bool count_free(CUdeviceptr pointer) noexcept;

@@ -43,6 +43,19 @@ class CudaContext final : public gpu::Context<Vendor> {
 
   std::optional<void*> export_context() override { return device_.context; }
 
+  weft_buffer* allocate_exportable(weft_stream* stream, std::uint64_t bytes) override {
+    const Current current(device_);
+    return new weft_buffer{allocator_.allocate(native(stream), bytes, false), true};
+  }
+
+  // As the CUDA runtime does at a thread's first call.
+  void attach_thread() override {
+    CUcontext current = nullptr;
+    driver_.check(driver_.cuCtxGetCurrent(&current), "look up the thread's context");
+    if (current != nullptr) return;
+    driver_.check(driver_.cuCtxPushCurrent(device_.context), "use the device's context");
+  }
+
   weft_analysis analyze_csr(weft_stream* stream, const weft_csr& matrix,
                             std::uint32_t kind) override {
     const Current current(device_);

@@ -11,6 +11,10 @@ namespace {
 
 // After one of these the driver refuses all work on the device until the process ends.
 bool is_sticky(CUresult result) {
+  // Older headers lack these: a contained error, a leak of tensor memory, an ended client of MPS.
+  for (const int newer : {226, 721, 810}) {
+    if (static_cast<int>(result) == newer) return true;
+  }
   switch (result) {
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_LAUNCH_TIMEOUT:

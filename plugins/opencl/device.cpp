@@ -46,6 +46,8 @@ std::uint32_t saturated(std::uint64_t number) {
   return static_cast<std::uint32_t>(std::min(number, most));
 }
 
+constexpr cl_uint amd = 0x1002;
+
 void describe_limits(cl_device_id device, weft_device_info& info) {
   info.memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_allocation_bytes = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -53,10 +55,12 @@ void describe_limits(cl_device_id device, weft_device_info& info) {
   info.compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   info.subgroup_width = 1;
   info.max_group_size = saturated(property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
-  // OpenCL limits the items along a dimension to the device's size_t, and not the groups.
-  const std::uint64_t most_items = property<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) < 64
-                                       ? std::numeric_limits<std::uint32_t>::max()
-                                       : std::numeric_limits<std::size_t>::max();
+  // OpenCL limits the items along a dimension to the device's size_t, and not the groups. AMD's
+  // driver takes only 32 bits.
+  const bool is_narrow = property<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) < 64 ||
+                         property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == amd;
+  const std::uint64_t most_items = is_narrow ? std::numeric_limits<std::uint32_t>::max()
+                                             : std::numeric_limits<std::size_t>::max();
   auto extents = property<std::vector<std::size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   extents.resize(3, 1);
   for (std::size_t k = 0; k < 3; ++k) {
@@ -72,7 +76,6 @@ void identify(cl_device_id device, weft_device_info& info) {
     return has_extension(device, extension) &&
            api().clGetDeviceInfo(device, name, sizeof(answer), &answer, nullptr) == CL_SUCCESS;
   };
-  constexpr cl_uint amd = 0x1002;
   if (info.kind == WEFT_KIND_GPU && property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == amd) {
     cl_device_pci_bus_info_khr place{};
     if (ask("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR, place)) {

@@ -19,12 +19,18 @@ Program compile_program(cl_context context, const Device& device, std::string_vi
   Program program(
       create("create a program", api().clCreateProgramWithSource, context, 1U, &text, &length));
   const cl_int status = build(program, device, options);
+  if (status == CL_SUCCESS) return program;
+  // NVIDIA's driver also explains other statuses in the log.
+  const auto log = query<std::string>(api().clGetProgramBuildInfo, program.get(), device.id,
+                                      CL_PROGRAM_BUILD_LOG);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    const auto log = query<std::string>(api().clGetProgramBuildInfo, program.get(), device.id,
-                                        CL_PROGRAM_BUILD_LOG);
     throw Error(ErrorCode::compile_failed, sdk::describe_compile_failure(label, log, source));
   }
-  check(status, "compile a kernel");
+  try {
+    check(status, "compile a kernel");
+  } catch (const Error& error) {
+    throw Error(error.code(), error.what() + (log.empty() ? "" : '\n' + log));
+  }
   return program;
 }
 

@@ -232,6 +232,11 @@ void add_native_handles(weft_plugin& table) {
   table.export_context = [](weft_context* c, void** out) {
     return guarded([&] { return give(self(c).export_context(), out); });
   };
+  table.allocate_exportable = [](weft_context* c, weft_stream* s, std::uint64_t bytes,
+                                 weft_buffer** out) {
+    return guarded([&] { return give(self(c).allocate_exportable(s, bytes), out); });
+  };
+  table.attach_thread = forward<&Context::attach_thread>;
 }
 
 void add_sparse(weft_plugin& table) {

@@ -229,7 +229,9 @@ TEST_CASE("the table keeps its layout") {
   PIN_FUNCTION(solve_columns, 408);
   PIN_FUNCTION(weigh_kernel, 416);
   PIN_FUNCTION(run_compiled, 424);
-  CHECK(sizeof(weft_plugin) == 432);
+  PIN_FUNCTION(allocate_exportable, 432);
+  PIN_FUNCTION(attach_thread, 440);
+  CHECK(sizeof(weft_plugin) == 448);
 }
 
 // NOLINTEND(bugprone-sizeof-expression)

@@ -1,6 +1,6 @@
 // On the simulated CUDA driver, where the host cannot touch a device's memory and queued work runs
 // only when it is waited for. The stand-in for a GPU-aware MPI copies as a real one does: by the
-// driver, with no regard for Weft's streams.
+// driver, in whatever context the thread has, and with no regard for Weft's streams.
 
 #include <cuda.h>
 
@@ -42,8 +42,9 @@ class GpuAware final : public detail::Transport {
     };
     const std::vector<Message> outgoing = on_host(sends);
     const std::vector<Message> incoming = on_host(receives);
-    REQUIRE(cuCtxPushCurrent(static_cast<CUcontext>(default_device().native_handle())) ==
-            CUDA_SUCCESS);
+    for (const std::span<const Message> messages : {sends, receives}) {
+      for (const Message& message : messages) require_mappable(message);
+    }
     for (std::size_t k = 0; k < sends.size(); ++k) {
       if (!sends[k].is_on_device) continue;
       CHECK(cuMemcpyDtoHAsync(outgoing[k].data, address_of(sends[k]), sends[k].bytes, nullptr) ==
@@ -58,13 +59,21 @@ class GpuAware final : public detail::Transport {
                               nullptr) == CUDA_SUCCESS);
     }
     CHECK(cuStreamSynchronize(nullptr) == CUDA_SUCCESS);
-    CUcontext popped = nullptr;
-    CHECK(cuCtxPopCurrent(&popped) == CUDA_SUCCESS);
     return exchange;
   }
   void finish(std::int64_t /*exchange*/) override {}
 
  private:
+  // CUDA's IPC refuses memory from a pool, which belongs to no context.
+  static void require_mappable(const Message& message) {
+    if (!message.is_on_device) return;
+    CUcontext owner = nullptr;
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_CONTEXT;
+    void* answer = static_cast<void*>(&owner);
+    CHECK(cuPointerGetAttributes(1, &which, &answer, address_of(message)) == CUDA_SUCCESS);
+    CHECK(owner != nullptr);
+  }
+
   static CUdeviceptr address_of(const Message& message) {
     return reinterpret_cast<CUdeviceptr>(message.data);
   }

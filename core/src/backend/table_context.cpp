@@ -198,6 +198,11 @@ class TableContext final : public Context {
     return offer(table_.run_compiled, stream, kernel, &launch);
   }
 
+  weft_buffer* allocate_exportable(weft_stream* stream, std::uint64_t bytes) override {
+    return offered<weft_buffer*>(table_.allocate_exportable, stream, bytes).value_or(nullptr);
+  }
+  void attach_thread() override { offer(table_.attach_thread); }
+
  private:
   [[nodiscard]] bool own_process() const {
     return generation_ < 0 || generation_ == fork_generation();

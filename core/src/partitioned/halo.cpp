@@ -13,10 +13,15 @@ constexpr auto gather_element = [](auto k, auto words, auto from, auto indices, 
   for (auto word : range(0, words)) to[k * words + word] = from[indices[k] * words + word];
 };
 
+Array<Word> new_words(Device device, std::int64_t bytes, bool is_exported) {
+  return {is_exported ? allocate_exportable(device, bytes) : allocate(device, bytes, 1),
+          bytes / std::int64_t{sizeof(Word)}};
+}
+
 /// One of a halo's two buffers.
 struct Side {
   Side(Device device, const Legs& legs, std::int64_t element_bytes, bool takes_device_memory)
-      : words(uninitialized<Word>(device, total_count(legs) * element_bytes / sizeof(Word))) {
+      : words(new_words(device, total_count(legs) * element_bytes, takes_device_memory)) {
     if (words.empty()) return;
     void* data = words.weft_address().allocation->host;
     const bool is_on_device = data == nullptr && takes_device_memory;
@@ -104,6 +109,9 @@ void Halo::send(int from) {
   } else if (incoming.staged.empty()) {
     // The transport knows no streams: the one buffer must be written, and the other read.
     default_stream(sources_.device()).synchronize();
+    // It calls the driver in this and in any later call, until the exchange is over.
+    DeviceState& device = sources_.device().weft_state();
+    if (!device.is_native()) device.context().attach_thread();
   }
   exchange_ = state->start(outgoing.messages, incoming.messages, buffers_);
 }

@@ -135,6 +135,18 @@ std::shared_ptr<Allocation> allocate(Place place, std::int64_t count, std::int64
   return allocation;
 }
 
+std::shared_ptr<Allocation> allocate_exportable(Device device, std::int64_t bytes) {
+  StreamState& stream = device.weft_state().default_stream();
+  auto allocation = std::make_shared<Allocation>(stream, bytes);
+  weft_buffer* buffer =
+      bytes > 0 ? stream.context.allocate_exportable(stream.handle, bytes) : nullptr;
+  if (buffer == nullptr) return allocate(device, bytes, 1);
+  attach(*allocation, buffer);
+  count(&Counters::allocations);
+  count(&Counters::bytes_allocated, bytes);
+  return allocation;
+}
+
 std::shared_ptr<Allocation> borrow_allocation(Device device, void* native, std::int64_t count,
                                               std::int64_t element_bytes,
                                               std::shared_ptr<const void> owner) {

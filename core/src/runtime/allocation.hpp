@@ -97,6 +97,9 @@ class StreamChoice {
   StreamState* stream_;
 };
 
+/// Memory for a library that may map it into another process.
+std::shared_ptr<Allocation> allocate_exportable(Device device, std::int64_t bytes);
+
 /// The stream of a call on these arrays, with each marked as used on it.
 StreamState& use_together(Place place, std::initializer_list<Allocation*> allocations);
 

@@ -169,7 +169,7 @@ Program::Program(const ir::Kernel& kernel)
       uses(code.size()),
       last_read(code.size()),
       outlives_region(code.size()) {
-  std::ranges::stable_partition(group_size, [](std::uint32_t size) { return size != 1; });
+  std::ranges::fill(std::ranges::remove(group_size, 1U), 1U);
   Id open = outermost;
   Id region_begin = 0;
   for (Id id = 0; id < code.size(); ++id) {

@@ -112,4 +112,44 @@ TEST_CASE_FIXTURE(Cards, "a solver's matrix gets its slices, whatever it did bef
   CHECK(counters().bytes_allocated - before == sizeof(double) * 5 * problem.n);
 }
 
+TEST_CASE_FIXTURE(Cards, "a second multigrid solve builds no graph, and launches one an iteration" *
+                             doctest::test_suite("graphs")) {
+  const DeviceScope scope(first);
+  const Problem<> problem = laplacian(2, 40);
+  Solver solver(problem.matrix(), {"cg", "amg"});
+  const std::int64_t iterations = problem.iterations(solver, problem.rough_vector());
+  const int graphs = simulated::live_objects()["executable graph"];
+  const std::int64_t launches = counters().graph_launches;
+  CHECK(problem.iterations(solver, problem.rough_vector()) == iterations);
+  CHECK(graphs == 1);
+  CHECK(simulated::live_objects()["executable graph"] == 1);
+  CHECK(counters().graph_launches - launches >= iterations);
+  CHECK(counters().graph_launches - launches <= iterations + 2);
+}
+
+TEST_CASE_FIXTURE(Cards, "incomplete factors take few launches, and few more iterations" *
+                             doctest::test_suite("graphs")) {
+  // Sweeps suit the first two. The factors of the last are exact, and sweeps would spoil them.
+  for (const Problem<>& problem :
+       {laplacian(2, 40), stencil<double>(2, 40, 4, -1.3, -0.7), laplacian(1, 500)}) {
+    const Vector b = problem.rough_vector();
+    const auto on_cpu = [&] {
+      const DeviceScope scope(device("cpu"));
+      return problem.iterations({"bicgstab", "ilu0"}, b);
+    }();
+    const DeviceScope scope(first);
+    Solver solver(problem.matrix(), {"bicgstab", "ilu0"});
+    auto x = zeros<double>(problem.n);
+    const auto on_card = to_device(b);
+    solver.start(on_card, x);
+    const long before = simulated::launches();
+    solver.step();
+    const long launches = simulated::launches() - before;
+    CHECK(launches <= 60);
+    CHECK((launches > 35) == (problem.n == 1600));
+    solver.finish();
+    CHECK(problem.iterations(solver, b) <= on_cpu + on_cpu / 2);
+  }
+}
+
 }  // namespace weft::test

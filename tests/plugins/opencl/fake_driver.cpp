@@ -35,6 +35,10 @@ struct _cl_device_id {
   cl_device_pci_bus_info_khr place{};
 };
 
+struct _cl_program {
+  const cl_icd_dispatch* dispatch;
+};
+
 struct _cl_context {
   const cl_icd_dispatch* dispatch;
 };
@@ -45,6 +49,7 @@ namespace {
 cl_icd_dispatch table{};
 
 _cl_context context{&table};
+_cl_program program{&table};
 
 _cl_platform_id platforms[] = {{&table, "Broken", CL_OUT_OF_HOST_MEMORY},
                                {&table, "Empty", CL_DEVICE_NOT_FOUND},
@@ -182,7 +187,18 @@ cl_int platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* found) {
   table.clReleaseContext = [](cl_context) { return cl_int{CL_SUCCESS}; };
   table.clCreateBuffer = fail<CL_MEM_OBJECT_ALLOCATION_FAILURE>;
   table.clCreateCommandQueue = fail<CL_INVALID_QUEUE_PROPERTIES>;
-  table.clCreateProgramWithSource = fail<-9999>;
+  table.clCreateProgramWithSource = [](auto, auto, const char** texts, auto, cl_int* status) {
+    const bool is_made = std::string_view(texts[0]).ends_with("large");
+    *status = is_made ? CL_SUCCESS : -9999;
+    return is_made ? &program : nullptr;
+  };
+  // As NVIDIA's driver may: the status is no failure to build, and the log has the reason.
+  table.clBuildProgram = [](auto...) { return cl_int{CL_OUT_OF_RESOURCES}; };
+  table.clGetProgramBuildInfo = [](auto, auto, auto, std::size_t bytes, void* place,
+                                   std::size_t* size) {
+    return Answer{bytes, place, size}("the kernel uses too much shared data");
+  };
+  table.clReleaseProgram = [](cl_program) { return cl_int{CL_SUCCESS}; };
   return list(platforms, std::size(platforms), room, ids, found);
 }
 

@@ -68,6 +68,13 @@ TEST_CASE("an integrated GPU says so, and keeps its number" * doctest::test_suit
   CHECK(devices.back().priority == WEFT_PRIORITY_PORTABLE_GPU);
 }
 
+TEST_CASE("a launch on AMD's driver stays below 2^32 items" * doctest::test_suite("cards")) {
+  const auto devices = load_opencl_plugin()->probe();
+  CHECK(devices.at(0).max_group_count[0] == 0x7fffffff);
+  CHECK(std::string(devices.at(1).name) == "AMD by topology");
+  CHECK(devices.at(1).max_group_count[0] == (1 << 24) - 1);
+}
+
 TEST_CASE("a driver's failures are named" * doctest::test_suite("mixed")) {
   const auto plugin = load_opencl_plugin();
   plugin->probe();
@@ -77,6 +84,9 @@ TEST_CASE("a driver's failures are named" * doctest::test_suite("mixed")) {
   CHECK_CONTAINS(refusal(ErrorCode::device_failed, [&] { context->create_stream(); }),
                  "opencl:0: cannot create a stream: CL_INVALID_QUEUE_PROPERTIES");
   CHECK_CONTAINS(error_of([&] { context->build_kernel(source_of("", "k")); }), "error -9999");
+  const std::string text = error_of([&] { context->build_kernel(source_of("large", "k")); });
+  CHECK_CONTAINS(text, "CL_OUT_OF_RESOURCES");
+  CHECK_CONTAINS(text, "uses too much shared data");
 }
 
 }  // namespace weft::test

@@ -46,6 +46,7 @@ struct Control {
   Injection injection = initial_injection();
   std::map<std::string, int> live;
   int violations = 0;
+  long launches = 0;
 };
 
 // Like all of the simulator's state it is never destroyed, as drivers are called during exit.
@@ -88,6 +89,16 @@ void count_object(const std::string& kind, int change) {
 int violations() {
   const auto guard = lock();
   return control().violations;
+}
+
+long launches() {
+  const auto guard = lock();
+  return control().launches;
+}
+
+void count_launch() {
+  const auto guard = lock();
+  ++control().launches;
 }
 
 void report_violation(const std::string& text) {

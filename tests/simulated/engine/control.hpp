@@ -32,6 +32,9 @@ std::map<std::string, int> live_objects();
 /// How many calls and kernels have broken a rule. Each is also explained on stderr.
 int violations();
 
+/// How many kernels have been queued, alone or in a graph.
+long launches();
+
 // The rest is for the drivers.
 
 /// Guards the whole simulator. A driver takes it in each entry point.
@@ -43,6 +46,7 @@ inline constexpr int any_device = -1;
 bool strikes(Fault fault, int device = any_device);
 
 void count_object(const std::string& kind, int change);
+void count_launch();
 void report_violation(const std::string& text);
 
 }  // namespace weft::simulated

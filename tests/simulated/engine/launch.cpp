@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "simulated/engine/allocation.hpp"
+#include "simulated/engine/control.hpp"
 #include "simulated/engine/scheduler.hpp"
 
 namespace weft::simulated {
@@ -51,6 +52,7 @@ class SignalTrap {
 
 void submit_launch(Queue& queue, const Kernel& kernel, const Geometry& geometry,
                    void* const* arguments) {
+  count_launch();
   std::vector<std::vector<char>> values;
   std::vector<const void*> pointers;
   for (unsigned i = 0; i < kernel.parameter_count; ++i) {

@@ -457,6 +457,13 @@ typedef struct weft_plugin {
   /* Runs such a kernel after the stream's earlier work, and returns when it is done. It may
    * decline before it runs anything, and then the native form runs. */
   weft_status (*run_compiled)(weft_context*, weft_stream*, weft_kernel*, const weft_launch*);
+
+  /* For a library, such as MPI, that is handed the device's memory and knows nothing of Weft. The
+   * first is as `allocate`, for memory that another process can map. The second leaves the calling
+   * thread able to use the vendor's API, and does not replace a context that it has. */
+  weft_status (*allocate_exportable)(weft_context*, weft_stream*, uint64_t bytes,
+                                     weft_buffer** buffer);
+  weft_status (*attach_thread)(weft_context*);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. It touches no driver. Null refuses this host. */

@@ -141,6 +141,12 @@ class Context {
                             const weft_launch& /*launch*/) {
     return false;
   }
+
+  // Optional: for libraries that are handed the device's memory.
+  virtual weft_buffer* allocate_exportable(weft_stream* /*stream*/, std::uint64_t /*bytes*/) {
+    return nullptr;
+  }
+  virtual void attach_thread() {}
 };
 
 /// One plugin. Its constructor touches no driver.

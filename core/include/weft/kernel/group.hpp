@@ -218,7 +218,7 @@ constexpr auto shared(const detail::Group<Mode, Rank>& group, X initial) {
     const detail::WrittenBy<Mode> library(detail::trace::Author::library);
     if constexpr (detail::is_traced<Mode>) {
       group.for_all_items([&](const auto& item) {
-        const int items = detail::trace::group_items();
+        const std::int64_t items = detail::trace::group_items();
         if (N > 8 * items) {
           for (auto k : weft::range(item.lane(), N, items)) array[k] = initial;
           return;

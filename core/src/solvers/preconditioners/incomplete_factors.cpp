@@ -1,7 +1,13 @@
 // ILU(0) and IC(0) (Meijerink and van der Vorst, 1977). L and U lie in one matrix of A's pattern.
 // For a Hermitian A, U is D Lᴴ, which gives the back substitution of IC(0) its rows.
+//
+// A GPU would solve with a triangle level by level, and a mesh has thousands of levels. Where a few
+// of Jacobi's sweeps over all rows come close to that solution, they take its place (Anzt, Chow and
+// Dongarra, 2015). With as many for both triangles, the inverse of IC(0) stays Hermitian.
 
+#include "parallel/spans.hpp"
 #include "solvers/preconditioners/row_schedule.hpp"
+#include "solvers/scrambled_index.hpp"
 #include "solvers/tables.hpp"
 #include "solvers/vector_steps.hpp"
 #include "weft/solvers/preconditioner.hpp"
@@ -58,23 +64,43 @@ constexpr auto bad_pivot = [](auto row, auto inverse_pivots, auto one_sign) {
                 inverse_pivots.size());
 };
 
-constexpr auto substitute_forward = [](auto row, auto lu, auto diagonals, auto r, auto z) {
+// One row of L y = r. A substitution has y in both places, and a sweep takes the last one's.
+constexpr auto solve_lower_row = [](auto row, auto lu, auto diagonals, auto r, auto known, auto y) {
   auto rest = var(r[row]);
   for (auto k : range(lu.row_offsets()[row], diagonals[row])) {
-    rest -= lu.values()[k] * z[lu.columns()[k]];
+    rest -= lu.values()[k] * known[lu.columns()[k]];
   }
-  z[row] = rest;
+  y[row] = rest;
 };
 
-// From the far end, so that the element just written is the last one needed.
-constexpr auto substitute_back = [](auto row, auto lu, auto diagonals, auto inverse_pivots,
-                                    auto z) {
-  auto rest = var(z[row]);
+// Of U z = y. From the far end, so that the element just written is the last one needed.
+constexpr auto solve_upper_row = [](auto row, auto lu, auto diagonals, auto inverse_pivots, auto y,
+                                    auto known, auto z) {
+  auto rest = var(y[row]);
   for (auto k : range(lu.row_offsets()[row + 1] - 1, diagonals[row], -1)) {
-    rest -= lu.values()[k] * z[lu.columns()[k]];
+    rest -= lu.values()[k] * known[lu.columns()[k]];
   }
   z[row] = rest * inverse_pivots[row];
 };
+
+constexpr auto divide_by_pivot = [](auto row, auto inverse_pivots, auto y, auto z) {
+  z[row] = y[row] * inverse_pivots[row];
+};
+
+// Of the size of its row, and with a smooth part, which sweeps find last.
+constexpr auto fill_trial = [](auto row, auto inverse_pivots, auto r) {
+  r[row] = (1 + cast<float>(scrambled_index(row)) * 0x1p-30F) / inverse_pivots[row];
+};
+
+// Row by row, since the unknowns may have any units. A NaN counts as far.
+constexpr auto is_far = [](auto row, auto share, auto exact, auto found) {
+  return cast<std::int64_t>(!(weft::abs(found[row] - exact[row]) <= share * weft::abs(exact[row])));
+};
+
+constexpr int sweep_counts[] = {2, 4, 6, 8, 10};
+constexpr float close_share = 0.05F;
+// A few elements of the exact solution are small by cancellation.
+constexpr std::int64_t rows_for_each_far_one = 50;
 
 template <class T>
 class IncompleteFactors final : public Operator<T> {
@@ -96,10 +122,7 @@ class IncompleteFactors final : public Operator<T> {
 
   void apply(DenseView<const T> r, DenseView<T> z) override {
     for (std::int64_t j = 0; j < r.cols(); ++j) {
-      forward_.run(substitute_forward, std::as_const(lu_), read_only(diagonals_), r.column(j),
-                   z.column(j));
-      back_.run(substitute_back, std::as_const(lu_), read_only(diagonals_),
-                read_only(inverse_pivots_), z.column(j));
+      sweeps_ > 0 ? sweep(r.column(j), z.column(j)) : substitute(r.column(j), z.column(j));
     }
   }
 
@@ -111,6 +134,7 @@ class IncompleteFactors final : public Operator<T> {
       row = factor(shift);
     }
     require_pivots(row);
+    choose_sweeps();
   }
 
   /// Returns the first row with a bad pivot, or else the number of rows.
@@ -132,6 +156,55 @@ class IncompleteFactors final : public Operator<T> {
   [[nodiscard]] const Csr<T>& factors() const { return lu_; }
 
  private:
+  void substitute(View<const T> r, View<T> z) {
+    const View<const T> solved = z;
+    forward_.run(solve_lower_row, std::as_const(lu_), read_only(diagonals_), r, solved, z);
+    back_.run(solve_upper_row, std::as_const(lu_), read_only(diagonals_),
+              read_only(inverse_pivots_), solved, solved, z);
+  }
+
+  // The count is even, so y ends in the second work vector and the result in z.
+  void sweep(View<const T> r, View<T> z) {
+    const std::int64_t n = lu_.rows();
+    const View<T> spare = work_.slice(0, n);
+    const View<T> y = work_.slice(n, 2 * n);
+    View<const T> known = r;
+    for (int k = 0; k < sweeps_; ++k) {
+      const View<T> next = k % 2 == 0 ? spare : y;
+      parallel_for(n, solve_lower_row, std::as_const(lu_), read_only(diagonals_), r, known, next);
+      known = next;
+    }
+    parallel_for(n, divide_by_pivot, read_only(inverse_pivots_), known, z);
+    for (int k = 0; k < sweeps_; ++k) {
+      parallel_for(n, solve_upper_row, std::as_const(lu_), read_only(diagonals_),
+                   read_only(inverse_pivots_), known, View<const T>(k % 2 == 0 ? z : spare),
+                   k % 2 == 0 ? spare : z);
+    }
+  }
+
+  void choose_sweeps() {
+    sweeps_ = 0;
+    const std::int64_t n = lu_.rows();
+    const std::int64_t levels = std::max(forward_.levels(), back_.levels());
+    if (!works_in_tiles(this->device.weft_state()) || levels <= std::ranges::max(sweep_counts))
+      return;
+    if (work_.empty()) work_ = uninitialized<T>(this->device, 2 * n);
+    auto r = uninitialized<T>(this->device, n);
+    auto exact = uninitialized<T>(this->device, n);
+    auto found = uninitialized<T>(this->device, n);
+    parallel_for(n, fill_trial, read_only(inverse_pivots_), r);
+    substitute(r, exact);
+    for (const int count : sweep_counts) {
+      sweeps_ = count;
+      sweep(r, found);
+      const std::int64_t far = parallel_reduce(n, plus, std::int64_t{0}, is_far, close_share,
+                                               read_only(exact), read_only(found));
+      if (far <= n / rows_for_each_far_one) return;
+    }
+    sweeps_ = 0;
+    work_ = {};
+  }
+
   static std::string row_text(std::int64_t row) {
     return "row " + std::to_string(row) +
            " (counted from 0): use the preconditioner none, or the method direct";
@@ -147,6 +220,8 @@ class IncompleteFactors final : public Operator<T> {
   Array<T> inverse_pivots_;
   RowSchedule forward_;
   RowSchedule back_;
+  int sweeps_ = 0;  // For each triangle; 0 for substitution.
+  Array<T> work_;
 };
 
 template <class T>

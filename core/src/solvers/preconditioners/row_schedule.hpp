@@ -14,6 +14,11 @@ class RowSchedule {
   /// Reads the pattern on the host, where levels are worth having.
   RowSchedule(const Pattern<std::int32_t>& pattern, bool upper);
 
+  /// The steps that must follow each other; 0 where one work item takes all rows.
+  [[nodiscard]] std::int64_t levels() const {
+    return stages_.empty() ? 0 : stages_.back().last_level;
+  }
+
   /// Calls `visit(row, args...)` for each row.
   template <class Visit, class... Args>
   void run(Visit /*visit*/, Args&&... args) const {
