@@ -50,7 +50,7 @@ class GpuAware final : public detail::Transport {
       CHECK(cuMemcpyDtoHAsync(outgoing[k].data, address_of(sends[k]), sends[k].bytes, nullptr) ==
             CUDA_SUCCESS);
     }
-    CHECK(cuStreamSynchronize(nullptr) == CUDA_SUCCESS);
+    if (!copies.empty()) CHECK(cuStreamSynchronize(nullptr) == CUDA_SUCCESS);
     const std::int64_t exchange = inner_.start(outgoing, incoming, std::move(memory));
     inner_.finish(exchange);
     for (std::size_t k = 0; k < receives.size(); ++k) {
@@ -58,7 +58,7 @@ class GpuAware final : public detail::Transport {
       CHECK(cuMemcpyHtoDAsync(address_of(receives[k]), incoming[k].data, receives[k].bytes,
                               nullptr) == CUDA_SUCCESS);
     }
-    CHECK(cuStreamSynchronize(nullptr) == CUDA_SUCCESS);
+    if (!copies.empty()) CHECK(cuStreamSynchronize(nullptr) == CUDA_SUCCESS);
     return exchange;
   }
   void finish(std::int64_t /*exchange*/) override {}
