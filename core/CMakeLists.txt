@@ -13,6 +13,9 @@ add_library(weft_core SHARED)
 add_library(weft::core ALIAS weft_core)
 set_target_properties(weft_core PROPERTIES EXPORT_NAME core VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_compile_features(weft_core PUBLIC cxx_std_20)
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE) # Its files share many kernels, which a batch compiles once.
+  set_target_properties(weft_core PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
+endif()
 target_include_directories(weft_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
