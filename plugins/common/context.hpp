@@ -41,11 +41,13 @@ class Context : public backend::Context {
 
   void write(weft_stream* stream, weft_address to, const void* from, std::uint64_t bytes) final {
     const Current current(device_);
+    require_no_capture(stream);
     staging_.write(native(stream), address_of(to), from, bytes);
   }
 
   void read(weft_stream* stream, void* to, weft_address from, std::uint64_t bytes) final {
     const Current current(device_);
+    require_no_capture(stream);
     staging_.read(native(stream), to, address_of(from), bytes);
   }
 
@@ -199,6 +201,18 @@ class Context : public backend::Context {
   Staging<StagingCalls<Vendor>> staging_;
 
  private:
+  // A graph would copy from a staging buffer that has long been reused, and an event that is
+  // recorded under capture cannot be queried.
+  void require_no_capture(weft_stream* stream) const {
+    if (stream->owned || stream->native == nullptr) return;
+    auto status = Vendor::not_capturing;
+    driver_.check((driver_.*Vendor::is_capturing)(native(stream), &status), "look at a stream");
+    if (status == Vendor::not_capturing) return;
+    throw Error(ErrorCode::invalid_argument,
+                "cannot copy to or from the host on a stream that is being captured into a graph "
+                "(copy before the capture begins, or on another stream)");
+  }
+
   backend::BuiltKernel load(const weft_source& source, Binary binary) const {
     const Current current(device_);
     auto* kernel = new Kernel(driver_, compiler_, source, std::move(binary));

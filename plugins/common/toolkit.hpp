@@ -54,8 +54,7 @@ class Toolkit {
     throw Error(ErrorCode::unavailable, reason);
   }
 
- private:
-  // The bare name comes first, so that LD_LIBRARY_PATH wins.
+  /// The files that may be a library. Its bare name comes first, so that LD_LIBRARY_PATH wins.
   [[nodiscard]] std::vector<std::string> candidates_for(const std::string& name) const {
     std::vector<std::string> files{name};
     for (const std::filesystem::path& toolkit : folders_) {
@@ -68,6 +67,7 @@ class Toolkit {
     return files;
   }
 
+ private:
   std::vector<std::filesystem::path> folders_;
   std::string cure_;
 };

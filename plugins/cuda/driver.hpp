@@ -73,6 +73,7 @@ struct Driver {
   WEFT_VENDOR_FUNCTION(library, cuStreamCreate);
   WEFT_VENDOR_FUNCTION(library, cuStreamDestroy);
   WEFT_VENDOR_FUNCTION(library, cuStreamSynchronize);
+  WEFT_VENDOR_FUNCTION(library, cuStreamIsCapturing);
   WEFT_VENDOR_FUNCTION(library, cuStreamWaitEvent);
   WEFT_VENDOR_FUNCTION(library, cuStreamGetCtx);
 

@@ -11,14 +11,14 @@ namespace weft::cuda {
 /// Every function of NVRTC that the plugin calls. They are the same in CUDA 12 and 13.
 struct Nvrtc {
   /// Opens the newest NVRTC that is installed, or first that of CUDA 12 where the driver or a card
-  /// needs it. Throws Error(unavailable) with the reason.
+  /// needs it. One with a known fault gives way to a later one. Throws Error(unavailable) with the
+  /// reason.
   explicit Nvrtc(bool prefer_cuda_12);
 
   void check(nvrtcResult result) const;
 
   sdk::VendorLibrary library;
 
-  WEFT_VENDOR_FUNCTION(library, nvrtcVersion);
   WEFT_VENDOR_FUNCTION(library, nvrtcGetErrorString);
   WEFT_VENDOR_FUNCTION(library, nvrtcGetNumSupportedArchs);
   WEFT_VENDOR_FUNCTION(library, nvrtcGetSupportedArchs);

@@ -26,6 +26,7 @@ struct Vendor {
   static constexpr CUresult not_ready = CUDA_ERROR_NOT_READY;
   static constexpr unsigned non_blocking = CU_STREAM_NON_BLOCKING;
   static constexpr unsigned untimed = CU_EVENT_DISABLE_TIMING;
+  static constexpr auto not_capturing = CU_STREAM_CAPTURE_STATUS_NONE;
 
   static constexpr auto allocate_pinned = &Driver::cuMemHostAlloc;
   static constexpr auto free_pinned = &Driver::cuMemFreeHost;
@@ -36,6 +37,7 @@ struct Vendor {
   static constexpr auto create_stream = &Driver::cuStreamCreate;
   static constexpr auto destroy_stream = &Driver::cuStreamDestroy;
   static constexpr auto synchronize_stream = &Driver::cuStreamSynchronize;
+  static constexpr auto is_capturing = &Driver::cuStreamIsCapturing;
   static constexpr auto wait_event = &Driver::cuStreamWaitEvent;
   static constexpr auto create_event = &Driver::cuEventCreate;
   static constexpr auto destroy_event = &Driver::cuEventDestroy;

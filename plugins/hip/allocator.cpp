@@ -40,20 +40,19 @@ void Allocator::make(Block& block, const std::string& action) {
 }
 
 bool Allocator::retire(Block& block) noexcept {
-  const hipError_t result = driver_.hipEventRecord(block.memory.event, block.stream);
-  if (result != hipSuccess) {
-    driver_.forgive(result);
-    destroy(block);
-    return false;
-  }
   block.memory.serial = ++serial_;
   block.memory.is_settled = false;
+  block.memory.is_recorded = false;
   return true;
 }
 
 // Never makes a stream wait for another, which may itself be waiting for this one.
 bool Allocator::is_usable(const Block& block, const hipStream_t& stream) const {
   if (block.stream == stream || block.memory.is_settled) return true;
+  if (!block.memory.is_recorded) {
+    driver_.check(driver_.hipEventRecord(block.memory.event, block.stream), "reuse memory");
+    block.memory.is_recorded = true;
+  }
   const hipError_t result = driver_.hipEventQuery(block.memory.event);
   if (result != hipErrorNotReady) driver_.check(result, "reuse memory");
   return result == hipSuccess;

@@ -14,6 +14,8 @@ struct LastUse {
   hipEvent_t event = nullptr;
   std::uint64_t serial = 0;  ///< Of the free.
   bool is_settled = false;
+  /// An event costs a fence for the whole system, so it waits until another stream asks.
+  mutable bool is_recorded = false;
 };
 
 /// hipFree waits for the whole device, and HIP's own pools lose or refuse memory in several

@@ -28,7 +28,7 @@ Compiler::Compiler(const Hiprtc& hiprtc, const std::string& target)
   // hipRTC 5 would abort the process at the first kernel.
   const std::string processor = target.substr(0, target.find(':'));
   if (!hiprtc.comgr || hiprtc.comgr->knows(processor)) return;
-  throw Error(ErrorCode::unavailable, "the hipRTC of ROCm " + hiprtc.version.text() +
+  throw Error(ErrorCode::unavailable, "the hipRTC of HIP " + hiprtc.version.text() +
                                           " cannot compile for " + processor +
                                           " (build Weft with a ROCm that supports this card)");
 }

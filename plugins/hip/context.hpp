@@ -47,13 +47,13 @@ class HipContext final : public gpu::Context<Vendor> {
   }
 
   void synchronize_stream(weft_stream* stream) override {
-    if (stream->owned) return Context::synchronize_stream(stream);
     // Other threads may queue more during the wait.
     const std::uint64_t blocks = allocator_.mark();
     const std::uint64_t slots = staging_.mark();
     const std::uint64_t events = borrowed_events_.mark();
     Context::synchronize_stream(stream);
     allocator_.settle(native(stream), blocks);
+    if (stream->owned) return;
     staging_.settle(native(stream), slots);
     borrowed_events_.settle(native(stream), events);
   }

@@ -34,7 +34,7 @@ Driver::Driver() {
   check(hipRuntimeGetVersion(&version.number), "read the runtime's version");
   if (version.major() != HIP_VERSION_MAJOR) {
     throw Error(ErrorCode::unavailable,
-                "the HIP runtime is that of ROCm " + version.text() + " (" + version_cure() + ')');
+                "the runtime is that of HIP " + version.text() + " (" + version_cure() + ')');
   }
   gpu::ExitWatch<Driver>::start();
 }

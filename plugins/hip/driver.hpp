@@ -60,6 +60,7 @@ struct Driver {
   WEFT_VENDOR_FUNCTION(library, hipStreamCreateWithFlags);
   WEFT_VENDOR_FUNCTION(library, hipStreamDestroy);
   WEFT_VENDOR_FUNCTION(library, hipStreamSynchronize);
+  WEFT_VENDOR_FUNCTION(library, hipStreamIsCapturing);
   WEFT_VENDOR_FUNCTION(library, hipStreamWaitEvent);
   WEFT_VENDOR_FUNCTION(library, hipGetStreamDeviceId);  // -1 for what is no stream
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// The names of ROCm's libraries. A major version changes structs and enumerations, so only the
-// libraries of the one that the plugin was built for are ever opened.
+// The names of ROCm's libraries. A major version of HIP changes structs and enumerations, so only
+// the libraries of the one that the plugin was built for are ever opened. ROCm's own version may
+// differ from that of its HIP.
 
 #include <hip/hip_version.h>
 
@@ -23,8 +24,8 @@ struct Version {
 };
 
 inline std::string version_cure() {
-  const std::string rocm = "ROCm " + std::to_string(HIP_VERSION_MAJOR);
-  return "this plugin was built for " + rocm + ": install " + rocm +
+  const std::string hip = "HIP " + std::to_string(HIP_VERSION_MAJOR);
+  return "this plugin was built for " + hip + ": install a ROCm with " + hip +
          " or set ROCM_PATH to its folder, or build Weft with the ROCm that you have";
 }
 

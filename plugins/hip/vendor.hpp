@@ -26,6 +26,7 @@ struct Vendor {
   static constexpr hipError_t not_ready = hipErrorNotReady;
   static constexpr unsigned non_blocking = hipStreamNonBlocking;
   static constexpr unsigned untimed = hipEventDisableTiming;
+  static constexpr auto not_capturing = hipStreamCaptureStatusNone;
 
   static constexpr auto allocate_pinned = &Driver::hipHostMalloc;
   static constexpr auto free_pinned = &Driver::hipHostFree;
@@ -36,6 +37,7 @@ struct Vendor {
   static constexpr auto create_stream = &Driver::hipStreamCreateWithFlags;
   static constexpr auto destroy_stream = &Driver::hipStreamDestroy;
   static constexpr auto synchronize_stream = &Driver::hipStreamSynchronize;
+  static constexpr auto is_capturing = &Driver::hipStreamIsCapturing;
   static constexpr auto wait_event = &Driver::hipStreamWaitEvent;
   static constexpr auto create_event = &Driver::hipEventCreateWithFlags;
   static constexpr auto destroy_event = &Driver::hipEventDestroy;

@@ -88,7 +88,7 @@ std::unique_ptr<Buffer> Allocator::borrow(void* pointer, std::uint64_t bytes) co
   check(api().zeMemGetAllocProperties(context_, pointer, &properties, &owner), "look up a pointer");
   if (properties.type == ZE_MEMORY_TYPE_UNKNOWN) {
     gpu::refuse_pointer(
-        "it is not memory of this device's context (allocate it in the context that "
+        "it is not memory that this device's driver allocated (allocate it in the context that "
         "native_handle() gives, or copy host data with weft::to_device)");
   }
   if (properties.type == ZE_MEMORY_TYPE_DEVICE && owner != device_.handle) {

@@ -15,7 +15,19 @@
 
 namespace weft::level_zero {
 
-/// The functions that the plugin calls, from the loader. All are in Level Zero 1.2.
+// What the plugin uses of later versions, which the headers may not have.
+inline constexpr std::uint32_t version_with_in_order_lists = ZE_MAKE_VERSION(1, 7);
+inline constexpr ze_command_queue_flags_t in_order_flag = ZE_BIT(1);
+
+/// `ze_init_driver_type_desc_t`, for the drivers of GPUs.
+struct WantedDrivers {
+  std::uint32_t stype = 0x00020021;
+  const void* next = nullptr;
+  std::uint32_t flags = ZE_BIT(0);
+};
+using InitDrivers = ze_result_t ZE_APICALL(std::uint32_t*, ze_driver_handle_t*, WantedDrivers*);
+
+/// The functions that the plugin calls, from the loader. All but the last are in Level Zero 1.2.
 struct Api {
 #ifdef _WIN32
   sdk::VendorLibrary library{"ze_loader.dll", "install Intel's graphics driver"};
@@ -31,7 +43,7 @@ struct Api {
   WEFT_VENDOR_FUNCTION(library, zeCommandListAppendWriteGlobalTimestamp);
   WEFT_VENDOR_FUNCTION(library, zeCommandListCreateImmediate);
   WEFT_VENDOR_FUNCTION(library, zeCommandListDestroy);
-  WEFT_VENDOR_FUNCTION(library, zeContextCreate);
+  WEFT_VENDOR_FUNCTION(library, zeContextCreateEx);
   WEFT_VENDOR_FUNCTION(library, zeContextDestroy);
   WEFT_VENDOR_FUNCTION(library, zeContextMakeMemoryResident);
   WEFT_VENDOR_FUNCTION(library, zeDeviceGet);
@@ -67,6 +79,7 @@ struct Api {
   WEFT_VENDOR_FUNCTION(library, zeModuleCreate);
   WEFT_VENDOR_FUNCTION(library, zeModuleDestroy);
   WEFT_VENDOR_FUNCTION(library, zeModuleGetNativeBinary);
+  InitDrivers* zeInitDrivers = library.find<InitDrivers>("zeInitDrivers");
 };
 
 /// Opens the loader at the first call. Throws Error(unavailable) without one.

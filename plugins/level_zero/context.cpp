@@ -44,8 +44,10 @@ backend::BuiltKernel wrap(std::unique_ptr<Kernel> kernel) {
 
 Owned<ze_context_handle_t> create_context(const Device& device) {
   const ze_context_desc_t description{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-  return create<ze_context_handle_t>("open the device", api().zeContextCreate, device.driver,
-                                     &description);
+  // A context of all the driver's cards would make host memory resident on each.
+  ze_device_handle_t only = device.handle;
+  return create<ze_context_handle_t>("open the device", api().zeContextCreateEx, device.driver,
+                                     &description, 1U, &only);
 }
 
 class Context final : public backend::Context {

@@ -13,6 +13,7 @@ namespace {
 struct Driver {
   ze_driver_handle_t handle;
   std::uint32_t version;
+  bool has_in_order_lists;
   bool relaxes_limits;  ///< Whether an allocation may be larger than maxMemAllocSize.
 };
 
@@ -21,11 +22,12 @@ void require(bool holds, const std::string& fault) {
 }
 
 Driver examine_driver(ze_driver_handle_t handle) {
-  require(query(api().zeDriverGetApiVersion, handle, ZE_API_VERSION_1_0) >= ZE_API_VERSION_1_2,
+  const std::uint32_t level = query(api().zeDriverGetApiVersion, handle, ZE_API_VERSION_1_0);
+  require(level >= ZE_API_VERSION_1_2,
           "a driver is older than Level Zero 1.2 (update Intel's GPU driver)");
-  Driver driver{handle, query(api().zeDriverGetProperties, handle,
-                              ze_driver_properties_t{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES})
-                            .driverVersion};
+  const auto properties = query(api().zeDriverGetProperties, handle,
+                                ze_driver_properties_t{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES});
+  Driver driver{handle, properties.driverVersion, level >= version_with_in_order_lists};
   for (const auto& extension : enumerate(ze_driver_extension_properties_t{},
                                          api().zeDriverGetExtensionProperties, handle)) {
     driver.relaxes_limits |=
@@ -128,6 +130,7 @@ Device examine_device(const Driver& driver, ze_device_handle_t handle) {
   describe_memory(driver, device);
   describe_compiler(driver, device);
   device.queue_group = find_queue_group(device);
+  device.has_in_order_lists = driver.has_in_order_lists;
   return device;
 }
 
@@ -139,19 +142,29 @@ void add_in_order(std::vector<Device>& devices, const Device& added) {
   devices.insert(std::ranges::find_if(devices, is_lower), added);
 }
 
-// After a failure here, any other call may crash the loader.
-void start_drivers() {
+// A process must not use both ways of starting, and other libraries take the new one where they
+// can. It finds no driver that is older than itself.
+std::vector<ze_driver_handle_t> start_drivers() {
+  WantedDrivers wanted;
+  const auto start = [&](std::uint32_t* count, ze_driver_handle_t* drivers) {
+    return api().zeInitDrivers(count, drivers, &wanted);
+  };
+  std::uint32_t count = 0;
+  if (api().zeInitDrivers != nullptr && start(&count, nullptr) == ZE_RESULT_SUCCESS && count > 0) {
+    return enumerate(ze_driver_handle_t{}, start);
+  }
+  // After a failure here, any other call may crash the loader.
   const ze_result_t result = api().zeInit(ZE_INIT_FLAG_GPU_ONLY);
   require(result != ZE_RESULT_ERROR_UNINITIALIZED,
           "no Level Zero driver found a GPU (install Intel's GPU driver, such as libze-intel-gpu1, "
           "and check that you may use the card)");
   check(result, "start Level Zero");
+  return enumerate(ze_driver_handle_t{}, api().zeDriverGet);
 }
 
 }  // namespace
 
 std::vector<Device> find_devices() {
-  start_drivers();
   std::vector<Device> devices;
   std::string faults;
   // One broken driver or device must not hide the others.
@@ -163,7 +176,7 @@ std::vector<Device> find_devices() {
       if (faults.find(error.what()) == std::string::npos) (faults += "; ") += error.what();
     }
   };
-  for (auto* const handle : enumerate(ze_driver_handle_t{}, api().zeDriverGet)) {
+  for (auto* const handle : start_drivers()) {
     attempt([&] {
       const Driver driver = examine_driver(handle);
       for (auto* const device : enumerate(ze_device_handle_t{}, api().zeDeviceGet, handle)) {

@@ -14,7 +14,8 @@ struct Device {
   ze_device_properties_t properties{};
   weft_device_info info{};
   std::uint32_t queue_group = 0;  ///< The ordinal of one that both computes and copies.
-  std::string identity;           ///< The model and the driver's version.
+  bool has_in_order_lists = false;
+  std::string identity;  ///< The model and the driver's version.
   std::string build_flags;
 };
 

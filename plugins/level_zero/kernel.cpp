@@ -72,9 +72,9 @@ Kernel::Kernel(ze_context_handle_t context, const Device& device, const weft_sou
       is_ir(source) && !native.empty() ? std::vector<std::uint32_t>() : to_spirv(device, source);
   if (is_ir(source)) {
     const ir::Kernel kernel = decoded(source);
-    may_print_ = ir::uses(kernel, ir::Op::print);
+    prints_ = ir::uses(kernel, ir::Op::print);
   } else {
-    signature_.emplace(spirv, source.entry);
+    prints_ = signature_.emplace(spirv, source.entry).may_print();
   }
   module_ = native.empty() ? create_module(context, device, source, ZE_MODULE_FORMAT_IL_SPIRV,
                                            std::as_bytes(std::span(spirv)))
@@ -138,12 +138,16 @@ void Kernel::launch(Stream& stream, EventSupply& events, const weft_launch& laun
     signature_->require_matching(launch);
     require_group_size(launch);
   }
-  if (!may_print_) {
+  if (!prints_) {
     return stream.append([&](ze_command_list_handle_t list) { append(list, launch, nullptr); });
   }
+  // A kernel has one buffer for its lines, and older drivers lose them when it is launched again.
+  const std::scoped_lock lock(printing_);
+  if (const SharedEvent before = last_printing_.lock()) before->wait();
   const SharedEvent own = events.take();
   stream.append([&](ze_command_list_handle_t list) { append(list, launch, own->handle.get()); },
                 {.event = own});
+  last_printing_ = own;
 }
 
 }  // namespace weft::level_zero

@@ -32,12 +32,14 @@ class Kernel {
 
   std::string label_;
   std::optional<Signature> signature_;  ///< Of an existing kernel.
-  bool may_print_ = true;
+  bool prints_ = false;
   Owned<ze_module_handle_t> module_;
   Owned<ze_kernel_handle_t> kernel_;
   ze_kernel_properties_t properties_{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   std::uint32_t max_group_size_;
   std::mutex arguments_;  ///< A kernel holds one set of them, until it is appended.
+  std::mutex printing_;
+  std::weak_ptr<Event> last_printing_;  ///< Of the launch before, until its stream has retired it.
 };
 
 }  // namespace weft::level_zero

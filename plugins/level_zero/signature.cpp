@@ -1,5 +1,7 @@
 #include "signature.hpp"
 
+#include <spirv/unified1/OpenCL.std.h>
+
 #include <map>
 #include <spirv/unified1/spirv.hpp>
 #include <utility>
@@ -50,6 +52,8 @@ Signature::Signature(Words module, std::string entry) : entry_(std::move(entry))
     } else if (op == spv::OpTypePointer && (operands[1] == spv::StorageClassCrossWorkgroup ||
                                             operands[1] == spv::StorageClassUniformConstant)) {
       passable[operands[0]] = 0;
+    } else if (op == spv::OpExtInst && operands.size() > 3) {
+      may_print_ |= operands[3] == OpenCLLIB::Printf;
     } else if (op == spv::OpFunction) {
       is_in_kernel = operands[1] == kernel;
     } else if (op == spv::OpFunctionParameter && is_in_kernel) {

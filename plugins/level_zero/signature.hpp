@@ -20,11 +20,15 @@ class Signature {
   /// Throws Error(invalid_argument) unless the arguments fit.
   void require_matching(const weft_launch& launch) const;
 
+  /// Whether the module calls printf anywhere.
+  [[nodiscard]] bool may_print() const { return may_print_; }
+
  private:
   [[noreturn]] void refuse(std::size_t argument, const std::string& cause) const;
 
   std::string entry_;
   std::vector<std::uint32_t> scalar_bytes_;  ///< 0 for an array.
+  bool may_print_ = false;
 };
 
 }  // namespace weft::level_zero

@@ -13,6 +13,7 @@ constexpr int most_staged = 16;
 Owned<ze_command_list_handle_t> create_list(ze_context_handle_t context, const Device& device) {
   const ze_command_queue_desc_t description{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
                                             .ordinal = device.queue_group,
+                                            .flags = device.has_in_order_lists ? in_order_flag : 0,
                                             .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
                                             .priority = ZE_COMMAND_QUEUE_PRIORITY_NORMAL};
   return create<ze_command_list_handle_t>("create a stream", api().zeCommandListCreateImmediate,
@@ -22,7 +23,10 @@ Owned<ze_command_list_handle_t> create_list(ze_context_handle_t context, const D
 }  // namespace
 
 Stream::Stream(ze_context_handle_t context, const Device& device, EventSupply& events)
-    : events_(events), owned_(create_list(context, device)), list_(owned_.get()) {}
+    : events_(events),
+      owned_(create_list(context, device)),
+      list_(owned_.get()),
+      is_in_order_(device.has_in_order_lists) {}
 
 Stream::~Stream() {
   try {
@@ -53,13 +57,13 @@ void Stream::append_barrier(const SharedEvent& done) {
 }
 
 void Stream::append_locked(const Command& command, Held held, const SharedEvent& done) {
-  if (is_shared_ || !ends_with_barrier_) append_barrier(nullptr);
+  if (!is_in_order_ && (is_shared_ || !ends_with_barrier_)) append_barrier(nullptr);
   command(list_);
   ends_with_barrier_ = false;
   has_unmarked_work_ = true;
   if (held.staging) ++staged_;
   if (done) unmarked_.push_back(std::move(held));
-  append_barrier(done);
+  if (done || !is_in_order_) append_barrier(done);
 }
 
 void Stream::append(const Command& command) {

@@ -8,7 +8,7 @@
 
 namespace weft::level_zero {
 
-/// An immediate command list that runs in order. Level Zero lets a list's commands overlap, so a
+/// An immediate command list that runs in order. Where the list may let its commands overlap, a
 /// barrier follows each. Any thread may call any method.
 class Stream {
  public:
@@ -62,6 +62,7 @@ class Stream {
   EventSupply& events_;
   Owned<ze_command_list_handle_t> owned_;
   ze_command_list_handle_t list_;
+  bool is_in_order_ = false;
 
   std::mutex mutex_;
   bool is_shared_ = false;

@@ -14,9 +14,11 @@ endif()
 weft_test_program(cuda_hardware OPTIMISED SOURCES cuda_test.cpp LIBRARIES weft::core weft::sdk CUDA::cudart)
 weft_test(hardware.cuda COMMAND test_cuda_hardware)
 
-# It goes beside the benchmark, where weft-gpu-report looks for it.
-set_target_properties(test_cuda_hardware PROPERTIES OUTPUT_NAME weft_test_cuda_hardware
-                                                    INSTALL_RPATH ${WEFT_PROGRAM_RPATH})
-if(WEFT_BUILD_BENCHMARKS)
-  install(TARGETS test_cuda_hardware COMPONENT cuda)
-endif()
+# They go beside the benchmark, where weft-gpu-report looks for them.
+foreach(program test_cuda_hardware test_sparse test_solvers test_direct)
+  set_target_properties(${program} PROPERTIES OUTPUT_NAME weft_${program}
+                                              INSTALL_RPATH ${WEFT_PROGRAM_RPATH})
+  if(WEFT_BUILD_BENCHMARKS)
+    install(TARGETS ${program} COMPONENT cuda)
+  endif()
+endforeach()

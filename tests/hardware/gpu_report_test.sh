@@ -26,20 +26,24 @@ expect() { grep -qF -- "$1" "$report" || { echo "FAILED: the report lacks: $1" &
 program nvidia-smi 'echo Some Card'
 program compute-sanitizer true
 # shellcheck disable=SC2016  # The stand-in expands these.
-program weft 'echo "$1 on $WEFT_BACKEND with ${WEFT_SPARSE:-the plugin}"'
+program weft 'echo "$* on $WEFT_BACKEND"; echo "opencl:0  cpu  A processor"; echo "opencl:1  gpu  Some Card"'
+program weft_test_solvers true
 program weft_benchmark_gpu 'echo "skipped: no card"; exit 77'
-run 0 60
+run 0 570
 expect '- Cards: Some Card'
 expect '(conformance.log) | passed'
-expect '(hardware-test.log) | skipped: weft_test_cuda_hardware is not installed'
-expect '(benchmark.log) | skipped: no card'
-expect 'solve on cuda:1 with the plugin'
-expect 'solve on cuda:1 with generic'
+expect '(solvers.log) | passed'
+expect '(hardware-test.log) | unmeasured: weft_test_cuda_hardware is not installed'
+expect '(benchmark.log) | unmeasured: no card'
+expect 'conformance --device cuda:1 on cuda:1'
+expect 'conformance --quick --device opencl:1'
 
+# Steps that never end share the time, and leave some to each of the others.
 program compute-sanitizer '[[ $* != *racecheck* ]]'
 program weft_benchmark_gpu 'exec sleep 60'
-run 1 1
+run 1 6
 expect '(racecheck.log) | **failed**: exit status 1'
-expect '(benchmark.log) | **failed**: not done after 1 s'
+expect '(benchmark.log) | **failed**: not done after'
+expect 'Failed steps: '
 
 run 2 soon

@@ -6,6 +6,7 @@
 
 #include "partitioned/communicator_state.hpp"
 #include "partitioned/ranks.hpp"
+#include "simulated/engine/control.hpp"
 
 namespace weft::test {
 namespace {
@@ -30,6 +31,7 @@ class GpuAware final : public detail::Transport {
   // The receives land at once, which is the earliest that a real MPI might write them.
   std::int64_t start(std::span<const Message> sends, std::span<const Message> receives,
                      std::shared_ptr<void> memory) override {
+    if (on_start) on_start();
     std::vector<std::vector<std::byte>> copies;
     const auto on_host = [&](std::span<const Message> given) {
       std::vector<Message> messages(given.begin(), given.end());
@@ -62,6 +64,8 @@ class GpuAware final : public detail::Transport {
     return exchange;
   }
   void finish(std::int64_t /*exchange*/) override {}
+
+  std::function<void()> on_start;
 
  private:
   // CUDA's IPC refuses memory from a pool, which belongs to no context.
@@ -104,6 +108,56 @@ TEST_CASE("device buffers go straight to a transport that takes them") {
     CHECK(to_host(seen) == (receives ? Vector{1, 0, 11, 10, 21, 20} : Vector()));
     CHECK(to_host(x.owned()) == (receives ? Vector{20, 21} : Vector{40, 42}));
     CHECK(device_messages == 4);
+  });
+}
+
+TEST_CASE("a rank's own product is queued before its messages leave") {
+  // Rank 1 is on the CPU, so all launches are rank 0's.
+  run_in_process(2, [](const Communicator& threads) {
+    const DeviceScope scope(device(threads.rank() == 0 ? "cuda" : "cpu"));
+    std::int64_t device_messages = 0;
+    auto transport = std::make_unique<GpuAware>(threads, device_messages);
+    std::function<void()>& on_start = transport->on_start;
+    const Communicator ranks(std::move(transport));
+    const auto partition = Partition::from_count(ranks, 1);
+    const std::int64_t row = ranks.rank();
+    const auto a = PartitionedMatrix<double>::from_triplets(partition, Indices{row, row},
+                                                            Indices{row, 1 - row}, Vector{2, 3});
+    PartitionedVector<double> x(partition);
+    PartitionedVector<double> y(partition);
+    fill(x.owned(), 1.0 + static_cast<double>(row));
+    for (int round = 0; round < 4; ++round) multiply(1, a, x, 0, y);
+    const long before = simulated::launches();
+    long queued = 0;
+    on_start = [&] { queued = simulated::launches() - before; };
+    multiply(1, a, x, 0, y);
+    on_start = nullptr;
+    if (row == 0) CHECK(queued == 2);  // The packing, and the product.
+    CHECK(to_host(y.owned()) == Vector{row == 0 ? 8.0 : 7.0});
+  });
+}
+
+TEST_CASE("small coarse levels lie on one rank, and send no messages") {
+  const Problem<> problem = laplacian(2, 40);
+  run_in_process(2, [&](const Communicator& threads) {
+    const DeviceScope scope(device("cuda:" + std::to_string(threads.rank())));
+    std::int64_t messages = 0;
+    const Communicator ranks(std::make_unique<GpuAware>(threads, messages));
+    const auto partition = Partition::from_count(ranks, problem.n / 2);
+    const auto r = to_device(owned_part(partition, problem.rough_vector()));
+    auto z = zeros<double>(r.size());
+    const auto messages_with = [&](int coarsest_size, std::size_t levels) {
+      const SolverOptions options{
+          .method = "cg", .preconditioner = "amg", .multigrid = {.coarsest_size = coarsest_size}};
+      CHECK(Solver(matrix_of(partition, problem), options).levels().size() == levels);
+      const Preconditioner cycle(matrix_of(partition, problem), options);
+      messages = 0;
+      cycle.apply(r, z);
+      return messages;
+    };
+    const std::int64_t of_two_levels = messages_with(400, 2);
+    CHECK(of_two_levels > 0);
+    CHECK(messages_with(60, 3) == of_two_levels);
   });
 }
 

@@ -6,6 +6,9 @@ weft_test_program(solvers SOURCES attempts.cpp automatic.cpp columns.cpp converg
 set(small test_solvers --test-suite-exclude=large,huge)
 set(every_kernel "--test-case=after set-up*")
 weft_device_test(solvers COMMAND test_solvers ON cpu)
+weft_test_program(shares SOURCES hubs.cpp LIBRARIES weft::core)
+weft_device_test(solvers.shares COMMAND test_shares ON cpu
+                 ENVIRONMENT WEFT_ALGORITHMS=gpu WEFT_CHECK=1 WEFT_SPARSE=generic WEFT_LOG=debug)
 # On its own for the thread sanitizer.
 weft_device_test(solvers.threads COMMAND test_solvers "--test-case=threads*" ON cpu)
 weft_device_test(solvers.gpu_shape COMMAND test_solvers --test-suite-exclude=huge ON cpu

@@ -128,6 +128,17 @@ inline Problem<> laplacian(int dimensions, int side) {
   return stencil<double>(dimensions, side, 2 * dimensions, -1, -1);
 }
 
+/// A chain that is held at one end, with springs of many strengths that reach `width` nodes along
+/// it.
+inline Problem<> band(int n, int width) {
+  Problem<> problem{n};
+  problem.add(0, 0, 1);
+  for (int i = 0; i < n; ++i) {
+    for (int j = std::max(i - width, 0); j < i; ++j) problem.join(i, j, 1 + (i + 2 * j) % 5);
+  }
+  return problem;
+}
+
 inline Problem<> neumann(int side) {
   auto problem = stencil<double>(2, side, 0, -1, -1);
   const Vector sums = problem.row_sums();

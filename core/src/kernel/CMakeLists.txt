@@ -1,6 +1,6 @@
 target_sources(weft_core PRIVATE
   checked_trace.cpp compiled.cpp dispatch.cpp division_guard.cpp external.cpp grid.cpp print.cpp
-  retracer.cpp simplify.cpp stack_limit.cpp trace.cpp tracer.cpp variant.cpp)
+  rehearsal.cpp retracer.cpp simplify.cpp stack_limit.cpp trace.cpp tracer.cpp variant.cpp)
 if(MINGW)
   target_sources(weft_core PRIVATE host_math.cpp)
 endif()

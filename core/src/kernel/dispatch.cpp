@@ -114,7 +114,7 @@ void note_operands(const Call& call, const Variant& variant) {
 void dispatch(const Work& work, StreamState& stream) {
   note_operands(work.call, work.variant);
   if (work.compiled != nullptr && run_compiled(work, stream)) return;
-  if (stream.device.is_native()) return run_natively(work, stream);
+  if (stream.device.is_native() || stream.device.is_understudy) return run_natively(work, stream);
   const Profiled profiled(stream, work.variant.label);
   launch_parts(work, stream, 0, {}, {});
 }

@@ -10,6 +10,7 @@
 #include "kernel/checked_trace.hpp"
 #include "kernel/compiled.hpp"
 #include "kernel/division_guard.hpp"
+#include "kernel/rehearsal.hpp"
 #include "kernel/stack_limit.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/environment.hpp"
@@ -108,6 +109,11 @@ std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
   variant->max_group_items = items_within_stack(kernel, device);
   const KernelSource source{WEFT_LANGUAGE_IR, ir::encode(with_all_divisions_guarded(kernel)), "",
                             variant->label};
+  if (device.is_understudy) {
+    Rehearsal::compile_ahead(source);
+    variant->max_group_items = device.info.max_group_size;
+    return variant;
+  }
   dump_kernel(kernel, device, source, !device.is_native());
   if (device.is_native()) {
     variant->max_group_items = device.info.max_group_size;  // Its items run one after another.

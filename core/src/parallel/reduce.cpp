@@ -110,7 +110,8 @@ void run_reduction(const Call& call, int rank, const Extents& extents, const Red
     } else {
       const std::lock_guard lock(stream.scratch_mutex);
       partials.address = stream_scratch(stream);
-      count = work.grid.group_count[0];
+      partials.host = partials.address.allocation->host;
+      if (!device.is_understudy) count = work.grid.group_count[0];
       dispatch(work, stream);
       if (to_target) {
         const Call on_stream{call.code, {}, Place(stream), call.site};

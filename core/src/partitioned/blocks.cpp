@@ -45,6 +45,17 @@ Blocks Blocks::scaled(std::int64_t times, std::int64_t per) const {
   return from_starts(communicator_, std::move(starts));
 }
 
+Blocks Blocks::gathered(std::int64_t least) const {
+  if (!starts_) return *this;
+  std::vector<std::int64_t> starts = *starts_;
+  for (auto taker = starts.begin(); taker + 1 != starts.end();) {
+    const auto next = std::lower_bound(taker + 1, starts.end() - 1, *taker + least);
+    std::fill(taker + 1, next, *next);
+    taker = next;
+  }
+  return from_starts(communicator_, std::move(starts));
+}
+
 bool operator==(const Blocks& a, const Blocks& b) {
   return a.communicator_ == b.communicator_ && a.total_ == b.total_ &&
          (a.starts_ == b.starts_ || *a.starts_ == *b.starts_);

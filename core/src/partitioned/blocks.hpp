@@ -34,6 +34,10 @@ class Blocks {
   /// With `times` elements for each `per` of these.
   [[nodiscard]] Blocks scaled(std::int64_t times, std::int64_t per = 1) const;
 
+  /// The same numbers on fewer ranks: a rank takes over those of the next ones until it has
+  /// `least`.
+  [[nodiscard]] Blocks gathered(std::int64_t least) const;
+
   friend bool operator==(const Blocks& a, const Blocks& b);
 
  private:

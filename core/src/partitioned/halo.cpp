@@ -1,6 +1,7 @@
 #include "partitioned/halo.hpp"
 
 #include "runtime/allocation.hpp"
+#include "runtime/counters.hpp"
 #include "weft/parallel/parallel_for.hpp"
 #include "weft/parallel/transfer.hpp"
 
@@ -62,7 +63,8 @@ void gather_words(const Region& from, View<const std::int32_t> indices, const Re
 }
 
 struct Halo::Buffers {
-  std::array<Side, 2> sides;  // The packed elements, and the received ones.
+  std::array<Side, 2> sides;      // The packed elements, and the received ones.
+  std::optional<Stream> aside{};  // For a copy that must not wait for the default stream.
 };
 
 Halo::Halo(const Route& route, Device device, std::int64_t element_bytes)
@@ -90,30 +92,41 @@ void Halo::start(const Region& list) {
       [&](View<const std::int32_t> sources, const Region& to) { gather_words(list, sources, to); });
 }
 
-void Halo::start(const std::function<void(View<const std::int32_t>, const Region&)>& pack) {
+void Halo::start(const std::function<void(View<const std::int32_t>, const Region&)>& pack,
+                 const std::function<void()>& meanwhile) {
   finish();
   pack(sources_, packed());
-  send(0);
+  send(0, meanwhile);
 }
 
 void Halo::start_back() { send(1); }
 
-void Halo::send(int from) {
+void Halo::send(int from, const std::function<void()>& meanwhile) {
   CommunicatorState* state = communicator_.weft_state();
-  if (state == nullptr) return;
+  if (state == nullptr) return meanwhile ? meanwhile() : void();
   arriving_ = 1 - from;
   Side& outgoing = buffers_->sides[from];
   Side& incoming = buffers_->sides[arriving_];
-  if (!outgoing.staged.empty()) {
-    copy(outgoing.words, outgoing.staged);
-  } else if (incoming.staged.empty()) {
-    // The transport knows no streams: the one buffer must be written, and the other read.
-    default_stream(sources_.device()).synchronize();
+  DeviceState& device = sources_.device().weft_state();
+  // The transport knows no streams: the one buffer must be written, and the other read. A device
+  // gets its other work before the host waits for that. A CPU would do it at once.
+  if (!device.is_native()) {
+    const EventState ready(device.default_stream());
+    if (meanwhile) meanwhile();
+    backend::Context& context = device.context();
+    context.synchronize_event(ready.handle);
+    if (!outgoing.staged.empty()) {
+      if (!buffers_->aside) buffers_->aside.emplace(sources_.device());
+      const std::int64_t bytes = bytes_of<Word>(outgoing.words.size());
+      context.read(buffers_->aside->weft_state().handle, outgoing.staged.data(),
+                   to_abi(outgoing.words.weft_address()), bytes);
+      count(&Counters::bytes_to_host, bytes);
+    }
     // It calls the driver in this and in any later call, until the exchange is over.
-    DeviceState& device = sources_.device().weft_state();
-    if (!device.is_native()) device.context().attach_thread();
+    context.attach_thread();
   }
   exchange_ = state->start(outgoing.messages, incoming.messages, buffers_);
+  if (meanwhile && device.is_native()) meanwhile();
 }
 
 void Halo::finish() {

@@ -28,9 +28,11 @@ class Halo {
 
   /// Packs the sources of a list, and sends them off.
   void start(const Region& list);
-  /// The same, where `pack` puts element `sources[k]` at place k of `packed`.
+  /// The same, where `pack` puts element `sources[k]` at place k of `packed`. Work that `meanwhile`
+  /// queues runs while the messages travel. It must not be collective.
   void start(
-      const std::function<void(View<const std::int32_t> sources, const Region& packed)>& pack);
+      const std::function<void(View<const std::int32_t> sources, const Region& packed)>& pack,
+      const std::function<void()>& meanwhile = {});
   /// Sends what the caller has put into `received` the other way, into `packed`.
   void start_back();
   /// Work that is queued from now on sees what has arrived. Without a start it does nothing.
@@ -43,7 +45,7 @@ class Halo {
  private:
   struct Buffers;
 
-  void send(int from);
+  void send(int from, const std::function<void()>& meanwhile = {});
 
   Communicator communicator_;
   std::int64_t element_bytes_;

@@ -62,14 +62,16 @@ Coupling<T>::Coupling(Blocks row_blocks, SharedGhosts ghosts, Csr<T> entries)
 }
 
 template <class T>
-void Coupling<T>::start(DenseView<const T> x) {
+void Coupling<T>::start(DenseView<const T> x, const std::function<void()>& meanwhile) {
   if (started_ != nullptr) started_->finish();
   started_ = &halos_.try_emplace(x.cols(), columns->route, matrix.device(), bytes_of<T>(x.cols()))
                   .first->second;
-  started_->start([&](View<const std::int32_t> sources, const Region& packed) {
-    parallel_for({sources.size(), x.cols()}, pack_source, sources, x,
-                 view_at<T>(packed.address, packed.size * x.cols()));
-  });
+  started_->start(
+      [&](View<const std::int32_t> sources, const Region& packed) {
+        parallel_for({sources.size(), x.cols()}, pack_source, sources, x,
+                     view_at<T>(packed.address, packed.size * x.cols()));
+      },
+      meanwhile);
 }
 
 template <class T>
@@ -89,6 +91,11 @@ void Coupling<T>::finish(T alpha, DenseView<T> y) {
 template <class T>
 void SplitView<T>::multiply(T alpha, DenseView<const T> x, T beta, DenseView<T> y) const {
   if (coupling == nullptr) return multiply_in_sequence(alpha, own, Operation::plain, x, beta, y);
+  if (!own.device().weft_state().is_native()) {
+    coupling->start(x,
+                    [&] { multiply_and_run(alpha, own, Operation::plain, x, beta, y, nullptr); });
+    return coupling->finish(alpha, y);
+  }
   coupling->start(x);
   const auto product = [=, *this](const RowTask* then) {
     // Only rows that need no ghost are final before the messages have come.

@@ -21,7 +21,8 @@ class Coupling {
   }
 
   /// Collective: sends off the rows of X that other ranks need, in one message to each.
-  void start(DenseView<const T> x);
+  /// `meanwhile` is as for a Halo.
+  void start(DenseView<const T> x, const std::function<void()>& meanwhile = {});
   /// Waits for their rows, and gives them one after the other.
   View<const T> ghosts();
   /// Waits for their rows, and adds alpha times this part of the product to Y.

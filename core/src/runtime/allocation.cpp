@@ -26,7 +26,7 @@ std::int64_t checked_bytes(std::int64_t elements, std::int64_t element_bytes) {
 void attach(Allocation& allocation, weft_buffer* buffer) {
   allocation.buffer = buffer;
   count(&Counters::live_allocations);
-  if (allocation.device.is_native()) {
+  if (allocation.device.is_native() || allocation.device.is_understudy) {
     allocation.host = static_cast<std::byte*>(allocation.device.context().host_pointer(buffer));
   }
 }

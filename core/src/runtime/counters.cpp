@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "runtime/understudy.hpp"
+
 namespace weft {
 namespace {
 
@@ -14,7 +16,7 @@ std::atomic_ref<std::int64_t> total(std::int64_t Counters::* counter) {
 }  // namespace
 
 void detail::count(std::int64_t Counters::* counter, std::int64_t amount) {
-  total(counter).fetch_add(amount, std::memory_order_relaxed);
+  if (!is_rehearsing()) total(counter).fetch_add(amount, std::memory_order_relaxed);
 }
 
 Counters counters() {

@@ -57,6 +57,20 @@ DeviceState::DeviceState(Plugin& owner, std::string plugin_name, std::uint32_t n
       is_checked(check_setting() == "1" || check_setting() == "no-fp64"),
       is_profiled(profiling()) {}
 
+DeviceState::DeviceState(const DeviceState& real, std::unique_ptr<backend::Context> on_host)
+    : plugin(real.plugin),
+      backend_name(real.backend_name),
+      index(real.index),
+      id("the understudy of " + real.id),
+      listed(real.listed),
+      info(real.info),
+      is_checked(false),
+      is_profiled(false),
+      is_understudy(true),
+      open_(true),
+      context_(std::move(on_host)),
+      default_stream_(std::make_shared<StreamState>(*this, *context_, nullptr)) {}
+
 // Another thread may be asking a Device for these.
 bool DeviceState::update(const weft_device_info& description) {
   if (lasting_part(description) != lasting_part(listed)) return false;

@@ -18,6 +18,8 @@ struct StreamState;
 struct DeviceState {
   DeviceState(Plugin& owner, std::string plugin_name, std::uint32_t number,
               const weft_device_info& description);
+  /// An understudy, which is open.
+  DeviceState(const DeviceState& real, std::unique_ptr<backend::Context> on_host);
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (info.flags & flag) != 0; }
   [[nodiscard]] bool is_native() const { return has(WEFT_DEVICE_NATIVE); }
@@ -50,6 +52,7 @@ struct DeviceState {
   weft_device_info info;          ///< As Weft uses it. It is final once the device is open.
   const bool is_checked;          ///< By WEFT_CHECK.
   const bool is_profiled;         ///< By WEFT_PROFILE.
+  const bool is_understudy = false;
 
   /// Whether the program has lent it a stream, or taken the handle of one.
   std::atomic<bool> shares_streams = false;

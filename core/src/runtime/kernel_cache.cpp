@@ -64,9 +64,11 @@ backend::BuiltKernel load_or_build(DeviceState& device, const KernelSource& sour
     return built;
   }
 
+  if (before_compiling()) before_compiling()(device);
   built = context.build_kernel(source.to_abi());
   count(&Counters::kernels_compiled);
-  log(WEFT_LOG_INFO, source.label + ": compiled for " + device.id);
+  log(WEFT_LOG_INFO,
+      source.label + (source.is_ahead ? ": compiled ahead for " : ": compiled for ") + device.id);
   if (on_disk.empty()) return built;
   try_with_disk(source, [&] {
     if (const auto binary = context.save_kernel(built.kernel)) write_cache_entry(on_disk, *binary);
@@ -75,6 +77,11 @@ backend::BuiltKernel load_or_build(DeviceState& device, const KernelSource& sour
 }
 
 }  // namespace
+
+std::function<void(const DeviceState&)>& before_compiling() {
+  thread_local std::function<void(const DeviceState&)> call;
+  return call;
+}
 
 weft_source KernelSource::to_abi() const {
   return {.size = sizeof(weft_source),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "runtime/device_state.hpp"
@@ -10,7 +11,8 @@ struct KernelSource {
   std::string language;
   std::string code;
   std::string entry;
-  std::string label;  ///< For people: not part of the cache's key.
+  std::string label;      ///< For people: not part of the cache's key.
+  bool is_ahead = false;  ///< No launch waits for it yet. It only changes the log.
 
   /// Points into this object.
   [[nodiscard]] weft_source to_abi() const;
@@ -19,5 +21,8 @@ struct KernelSource {
 /// The kernel from memory, from the disk, or else from the device's compiler. It lives until the
 /// process ends.
 backend::BuiltKernel cached_kernel(DeviceState& device, const KernelSource& source);
+
+/// Called, unless empty, before this thread has a device's compiler build a kernel.
+std::function<void(const DeviceState&)>& before_compiling();
 
 }  // namespace weft::detail

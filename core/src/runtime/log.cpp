@@ -5,6 +5,7 @@
 
 #include "runtime/environment.hpp"
 #include "runtime/fork.hpp"
+#include "runtime/understudy.hpp"
 #include "weft/runtime/printable.hpp"
 
 namespace weft::detail {
@@ -29,6 +30,7 @@ spdlog::logger* make_logger() {
 }  // namespace
 
 void log(std::int32_t level, const std::string& message) {
+  if (is_rehearsing()) return;
   spdlog::logger* const logger = made_once([] { return make_logger(); });
   if (logger == nullptr) return;
   const ForkDelay delay;

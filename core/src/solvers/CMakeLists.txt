@@ -1,7 +1,7 @@
 target_sources(weft_core PRIVATE
   column_solve.cpp endings.cpp equations.cpp fixed_rows.cpp matrix_traits.cpp newton.cpp
-  null_space.cpp options.cpp row_balance.cpp row_sums.cpp solve_run.cpp solver.cpp solver_state.cpp
-  strategy.cpp tables.cpp vector_steps.cpp
+  null_space.cpp options.cpp rehearsals.cpp row_balance.cpp row_sums.cpp solve_run.cpp solver.cpp
+  solver_state.cpp strategy.cpp tables.cpp vector_steps.cpp
   auto/choice.cpp auto/cost_model.cpp auto/outline.cpp auto/roads.cpp
   methods/bicgstab.cpp methods/conjugate_gradient.cpp methods/cycle.cpp methods/direct.cpp
   methods/gmres.cpp methods/method.cpp methods/minres.cpp
@@ -10,6 +10,7 @@ target_sources(weft_core PRIVATE
   multigrid/prolongator.cpp multigrid/rigid_body_modes.cpp multigrid/roots.cpp
   multigrid/smoothing.cpp multigrid/strength.cpp multigrid/tentative.cpp
   operators/linear_operator.cpp operators/lower_precision.cpp operators/matrix_operator.cpp
+  preconditioners/band_substitution.cpp
   preconditioners/block_jacobi.cpp preconditioners/chebyshev.cpp preconditioners/exact_inverse.cpp
   preconditioners/identity.cpp preconditioners/incomplete_factors.cpp
   preconditioners/inverse_diagonal.cpp preconditioners/jacobi.cpp

@@ -5,6 +5,7 @@
 #include "solvers/fixed_rows.hpp"
 #include "solvers/operators/shared_operator.hpp"
 #include "solvers/preconditioners/preconditioner.hpp"
+#include "solvers/rehearsals.hpp"
 #include "solvers/stopwatch.hpp"
 
 namespace weft::detail {
@@ -55,7 +56,10 @@ Strategy<T>::Strategy(LinearOperator<T> matrix, const SolverOptions& options, Li
       has_own_method_(has_own_method),
       cycle_(std::move(matrix)),
       has_monitor_(cycle_.ranks().maximum(options.monitor != nullptr) != 0) {
-  if (has_entries(cycle_.matrix())) weigh();
+  if (has_entries(cycle_.matrix())) {
+    const Rehearsal ahead = rehearse_choice(cycle_.matrix(), options_);
+    weigh();
+  }
   prepare();
 }
 
@@ -314,6 +318,7 @@ void Strategy<T>::set_up() {
   method_.reset();
   cycle_.preconditioner.reset();
   source_ = cycle_.matrix();
+  const Rehearsal ahead = rehearse_road(source_, options_, next);
   fixed_rows_ = next.skips_fixed_rows ? invert_fixed_rows(*as_sparse(source_)) : Array<T>();
   cycle_.preconditioner = make_preconditioner(*next.preconditioner, source_,
                                               {options_, next.method->needs_definite_preconditioner,

@@ -3,6 +3,7 @@
 // Products as the solvers take them.
 
 #include "parallel/fusion.hpp"
+#include "sparse/csr_product.hpp"
 #include "weft/sparse/multiply.hpp"
 
 namespace weft::detail {
@@ -22,6 +23,11 @@ void multiply_in_sequence(T alpha, const Csr<T, Index>& matrix, Operation operat
                     return multiply_and_run(alpha, matrix, operation, x, beta, y, then);
                   });
 }
+
+/// In one kernel, on the default stream of a device that is not native.
+template <class T>
+void multiply_and_relax(const Csr<T>& matrix, const Relaxation<T>& relaxation, T alpha,
+                        DenseView<const T> x, DenseView<T> y);
 
 /// Has the first product allocate all that later ones need. No other thread has the matrix yet.
 template <class T, class Index>

@@ -34,16 +34,15 @@ constexpr auto term(auto terms, auto k, auto x, auto j) {
 }
 
 // One work item for each run and column.
-constexpr auto product_by_items = [](auto item, auto runs, auto terms, auto x, auto alpha,
-                                     auto beta, auto y, auto y_stride) {
+constexpr auto product_by_items = [](auto item, auto runs, auto terms, auto x, auto to) {
   const auto run = packed_row(x, item);
   const auto j = packed_column(x, item);
   const auto first = runs.begins[run];
   const auto last = runs.ends[run];
   when((last - first <= runs.longest) & (j < x.count), [&] {
-    auto sum = decltype(alpha)();
+    auto sum = decltype(to.alpha)();
     for (auto k : range(first, last)) sum += term(terms, k, x, j);
-    store_product(y, j * y_stride + run, alpha * sum, beta);
+    store_sum(to, run, j, sum);
   });
 };
 
@@ -74,20 +73,17 @@ constexpr void sum_by_lanes(auto group, auto runs, auto x, auto zero, auto load,
 }
 
 // Several lanes for each run, so that a GPU reads it in whole cache lines.
-constexpr auto product_by_lanes = [](auto group, auto runs, auto terms, auto x, auto alpha,
-                                     auto beta, auto y, auto y_stride) {
+constexpr auto product_by_lanes = [](auto group, auto runs, auto terms, auto x, auto to) {
   sum_by_lanes(
-      group, runs, x, decltype(alpha)(), [&](auto k, auto j) { return term(terms, k, x, j); },
-      [&](auto run, auto j, auto sum) { store_product(y, j * y_stride + run, alpha * sum, beta); });
+      group, runs, x, decltype(to.alpha)(), [&](auto k, auto j) { return term(terms, k, x, j); },
+      [&](auto run, auto j, auto sum) { store_sum(to, run, j, sum); });
 };
 
 constexpr auto finish_long_rows = [](auto group, auto runs, auto piece_sums, auto rows, auto x,
-                                     auto alpha, auto beta, auto y, auto y_stride) {
+                                     auto to) {
   sum_by_lanes(
-      group, runs, x, decltype(alpha)(), [&](auto k, auto j) { return piece_sums(k, j); },
-      [&](auto run, auto j, auto sum) {
-        store_product(y, j * y_stride + rows[run], alpha * sum, beta);
-      });
+      group, runs, x, decltype(to.alpha)(), [&](auto k, auto j) { return piece_sums(k, j); },
+      [&](auto run, auto j, auto sum) { store_sum(to, rows[run], j, sum); });
 };
 
 LaunchConfig<2> lanes_config(Place place, std::int64_t sums, std::int64_t lanes) {
@@ -110,12 +106,11 @@ void sum_runs(const CsrProduct<T, Index>& product, const PackedColumns<T>& x,
                               RealOf<T>(product.conjugate ? -1 : 1)};
   const std::int64_t sums = product.y.rows() << x.shift;
   if (lanes == 1) {
-    parallel_for(product.place, sums, product_by_items, runs, terms, x, product.alpha, product.beta,
-                 product.y.values(), product.y.leading_dimension());
+    parallel_for(product.place, sums, product_by_items, runs, terms, x, product.target());
   } else {
     if (x.count > 1) lanes = std::min(lanes, most_lanes_for_a_block);
     launch(product.place, lanes_config(product.place, sums, lanes), product_by_lanes, runs, terms,
-           x, product.alpha, product.beta, product.y.values(), product.y.leading_dimension());
+           x, product.target());
   }
 }
 
@@ -146,12 +141,12 @@ void GenericProduct<T, Index>::multiply_packed(const CsrProduct<T, Index>& produ
   CsrProduct<T, Index> of_pieces = product;
   of_pieces.alpha = 1;
   of_pieces.beta = 0;
+  of_pieces.relaxation.reset();
   of_pieces.y = DenseView<T>(pieces, x.count, piece_sums);
   sum_runs(of_pieces, x, {split.piece_begins, split.piece_ends, INT64_MAX}, split.piece_lanes);
   launch(place, lanes_config(place, split.long_rows.size() << x.shift, split.piece_lanes),
          finish_long_rows, runs_between(split.first_pieces, INT64_MAX),
-         DenseView<const T>(of_pieces.y), split.long_rows, x, product.alpha, product.beta,
-         product.y.values(), product.y.leading_dimension());
+         DenseView<const T>(of_pieces.y), split.long_rows, x, product.target());
 }
 
 #define INSTANTIATE(T, Index) template class GenericProduct<T, Index>;

@@ -11,10 +11,6 @@ namespace {
 // A copy costs several products, so values that are used once or twice never get one.
 constexpr std::int64_t products_before_a_copy = 2;
 
-// A call into a vendor's library cuts a solver's graph, and takes the host about 10 microseconds.
-// A card reads fewer entries than this in a few times that, so the library cannot win it back.
-constexpr std::int64_t entries_worth_cutting_a_graph = std::int64_t{1} << 22;
-
 /// Counts one more product. This rule serves Weft's own slices and every plugin.
 template <class T, class Index>
 ValueUse count_use(ProductPlan<T, Index>& plan) {
@@ -30,10 +26,11 @@ ValueUse count_use(ProductPlan<T, Index>& plan) {
 template <class T, class Index>
 bool is_offered_to_plugin(const CsrProduct<T, Index>& product, bool is_in_a_solver) {
   if (product.pattern.nnz() == 0) return false;
-  if (product.conjugate && !product.transposed) return false;  // The ABI has no such operation.
+  // The ABI has no such operations.
+  if ((product.conjugate && !product.transposed) || product.relaxation) return false;
   if (const std::optional<bool> wanted = plugin_products_setting()) return *wanted;
-  const bool may_cut_a_graph = is_in_a_solver && !product.place.weft_state()->device.is_native();
-  return !may_cut_a_graph || product.pattern.nnz() >= entries_worth_cutting_a_graph;
+  // A call into a vendor's library would cut the graph of an iteration.
+  return !is_in_a_solver || product.place.weft_state()->device.is_native();
 }
 
 template <class T, class Index>
@@ -86,7 +83,8 @@ ProductRequest request_for(bool by_columns, const MultiplyOptions& options, cons
 /// too.
 template <class T, class Index>
 bool choose_and_multiply(Place place, T alpha, const Csr<T, Index>& matrix, DenseView<const T> x,
-                         T beta, DenseView<T> y, ProductRequest request) {
+                         T beta, DenseView<T> y, ProductRequest request,
+                         std::optional<Relaxation<T>> relaxation = {}) {
   if (y.rows() == 0 || y.cols() == 0) return false;
   ProductPlan<T, Index>& plan = *matrix.weft_plan();
   const Pattern<Index>& pattern = *plan.pattern;
@@ -97,8 +95,8 @@ bool choose_and_multiply(Place place, T alpha, const Csr<T, Index>& matrix, Dens
   const auto lock = plan.lock_workspace(stream);
   auto& workspace = plan.workspace;
   const CsrProduct<T, Index> product{
-      Place(stream), alpha, pattern, matrix.values(), request.transposed, request.conjugate, x,
-      beta,          y};
+      Place(stream), alpha, pattern,   matrix.values(), request.transposed, request.conjugate, x,
+      beta,          y,     relaxation};
   const ValueUse use = count_use(plan);
 
   // 1. On a GPU, Weft's slices outrun the vendors' libraries wherever they suit the pattern.
@@ -139,6 +137,13 @@ bool multiply_and_run(T alpha, const Csr<T, Index>& matrix, Operation operation,
                              request_for<T>(false, {operation}, then));
 }
 
+template <class T>
+void multiply_and_relax(const Csr<T>& matrix, const Relaxation<T>& relaxation, T alpha,
+                        DenseView<const T> x, DenseView<T> y) {
+  choose_and_multiply<T>(Place(), alpha, matrix, x, 0, y, request_for<T>(false, {}, nullptr),
+                         relaxation);
+}
+
 template <class T, class Index>
 void expect_many_products(const Csr<T, Index>& matrix) {
   matrix.weft_plan()->expects_many = true;
@@ -162,6 +167,12 @@ void multiply_sparse(Place place, T alpha, const Csr<T, Index>& stored, bool by_
                                  DenseView<T>, const RowTask*);                              \
   template void expect_many_products(const Csr<T, Index>&);
 WEFT_EACH_MATRIX(INSTANTIATE)
+#undef INSTANTIATE
+
+#define INSTANTIATE(T)                                                                         \
+  template void multiply_and_relax(const Csr<T>&, const Relaxation<T>&, T, DenseView<const T>, \
+                                   DenseView<T>);
+WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace weft::detail

@@ -1,7 +1,9 @@
 #include <bit>
 
 #include "sparse/column_tables.hpp"
+#include "sparse/hub_products.hpp"
 #include "sparse/long_product_rows.hpp"
+#include "sparse/row_fold.hpp"
 #include "weft/parallel/compact.hpp"
 
 namespace weft::detail {
@@ -20,13 +22,22 @@ constexpr auto merge_bounds = [](auto a, auto b) {
 };
 
 // A row of the result is no shorter than a row of B that it takes in, and no longer than them all.
-constexpr auto bound_row = [](auto row, auto a, auto b, auto longest) {
-  auto bounds = var(row, ProductBounds{});
-  for (auto k : a.row(row)) {
-    const auto length = b.row_offsets()[a.columns()[k] + 1] - b.row_offsets()[a.columns()[k]];
-    bounds.least_entries = weft::max(bounds.least_entries, length);
-    bounds.longest_row += length;
+struct BoundsOfRow {
+  static constexpr auto op = [](auto a, auto b) {
+    a.least_entries = weft::max(a.least_entries, b.least_entries);
+    a.longest_row += b.longest_row;
+    return a;
+  };
+  static constexpr auto term(auto row, auto k, const auto& a, const auto& b) {
+    auto bounds = var(row, ProductBounds{});
+    bounds.least_entries = bounds.longest_row =
+        b.row_offsets()[a.columns()[k] + 1] - b.row_offsets()[a.columns()[k]];
+    return bounds;
   }
+};
+
+constexpr auto bound_row = [](auto row, auto fold, auto a, auto b, auto longest) {
+  auto bounds = fold_row<BoundsOfRow>(fold, row, a, b);
   longest[row] = bounds.longest_row = weft::min(bounds.longest_row, b.cols());
   return bounds;
 };
@@ -35,31 +46,38 @@ constexpr auto bound_row = [](auto row, auto a, auto b, auto longest) {
 // the place of their bound.
 constexpr int by_a_group = -1;
 constexpr int by_merging = -2;
+constexpr int by_sorting = -3;
 constexpr std::int64_t most_merged_products = 128;
 
 // Yields the bound that is left.
-constexpr auto classify_row = [](auto row, auto a, auto b, auto longest) {
+constexpr auto classify_row = [](auto row, auto a, auto b, auto usual_in_a, auto usual_in_b,
+                                 auto longest) {
   auto products = var(row, std::int64_t{0});
   auto lowest = var(row, std::int64_t{INT64_MAX});
   auto highest = var(row, std::int64_t{0});
-  for (auto k : a.row(row)) {
-    const auto first = b.row_offsets()[a.columns()[k]];
-    const auto end = b.row_offsets()[a.columns()[k] + 1];
-    products += end - first;
-    when(first < end, [&] {
-      lowest = weft::min(lowest, b.columns()[first]);
-      highest = weft::max(highest, b.columns()[end - 1]);
-    });
-  }
   const auto length = a.row_offsets()[row + 1] - a.row_offsets()[row];
+  auto has_hub = length > usual_in_a;
+  when(!has_hub, [&] {
+    for (auto k : a.row(row)) {
+      const auto first = b.row_offsets()[a.columns()[k]];
+      const auto end = b.row_offsets()[a.columns()[k] + 1];
+      products += end - first;
+      has_hub = has_hub | (end - first > usual_in_b);
+      when(first < end, [&] {
+        lowest = weft::min(lowest, b.columns()[first]);
+        highest = weft::max(highest, b.columns()[end - 1]);
+      });
+    }
+  });
   const auto is_short = weft::max(products, length) <= most_merged_products;
-  longest[row] =
+  const auto usual_way =
       select(is_short, by_merging,
              select(is_worth_a_group(products, highest - lowest), by_a_group, longest[row]));
+  longest[row] = select(has_hub, by_sorting, usual_way);
   return cast<std::int64_t>(longest[row]);
 };
 
-constexpr auto is_for_a_group = [](auto row, auto longest) { return longest[row] == by_a_group; };
+constexpr auto is_taken = [](auto row, auto longest, auto way) { return longest[row] == way; };
 
 // Finds a short row's columns in order, each as the least that is above the last. That needs no
 // table, and the few rows of B that it searches stay in the cache.
@@ -187,8 +205,10 @@ class ProductAnalysis {
         a_(a),
         b_(b),
         longest_(uninitialized<Index>(place, a.rows)),
-        bounds_(parallel_reduce(place, a.rows, merge_bounds, ProductBounds{}, bound_row, a, b,
-                                longest_)) {
+        bounds_(
+            parallel_reduce(place, a.rows, merge_bounds, ProductBounds{}, bound_row,
+                            LongRowTotals<ProductBounds, Index>(place, a, BoundsOfRow(), {}, a, b),
+                            a, b, longest_)) {
     require_indices_fit<Index>(a.rows, b.cols, bounds_.least_entries);
     offsets_ = zeros<Index>(place, a.rows + 1);
   }
@@ -196,7 +216,7 @@ class ProductAnalysis {
   SharedPattern<Index> pattern() && {
     const WorkerPlan plan(place_, a_, b_, bounds_.least_entries);
     if (!plan.affords(b_.cols) || bounds_.longest_row == 0) {
-      if (is_on_gpu()) classify_rows();
+      if (is_on_gpu()) classify_rows(plan);
       without_tables(plan);
       make_room();
       if (columns_.size() > 0) without_tables(plan);
@@ -207,10 +227,16 @@ class ProductAnalysis {
   }
 
  private:
-  void classify_rows() {
-    bounds_.longest_row =
-        parallel_reduce(place_, a_.rows, maximum, std::int64_t{0}, classify_row, a_, b_, longest_);
-    long_rows_ = compact_indices<Index>(place_, a_.rows, is_for_a_group, read_only(longest_));
+  void classify_rows(const WorkerPlan& plan) {
+    // A group's 16 lanes get through a row of B that is as many times longer.
+    const std::int64_t usual_in_b = std::max<std::int64_t>(longest_usual_row(b_), 2048);
+    bounds_.longest_row = parallel_reduce(place_, a_.rows, maximum, std::int64_t{0}, classify_row,
+                                          a_, b_, longest_usual_row(a_), usual_in_b, longest_);
+    const auto rows_taken = [&](int way) {
+      return compact_indices<Index>(place_, a_.rows, is_taken, read_only(longest_), way);
+    };
+    long_rows_ = rows_taken(by_a_group);
+    hub_rows_ = {place_, rows_taken(by_sorting), a_, b_, plan.budget / 8};
   }
 
   [[nodiscard]] bool is_on_gpu() const { return works_in_tiles(place_.weft_state()->device); }
@@ -220,6 +246,7 @@ class ProductAnalysis {
       parallel_for(place_, a_.rows, collect_by_merging, a_, b_, read_only(longest_), offsets_,
                    columns_);
       collect_long_rows<Index>(place_, long_rows_, a_, b_, offsets_, columns_);
+      hub_rows_.collect(place_, offsets_, columns_);
     }
     by_hashing(plan);
   }
@@ -262,6 +289,7 @@ class ProductAnalysis {
   Array<Index> longest_;
   ProductBounds bounds_;
   Array<Index> long_rows_;
+  SortedProductRows<Index> hub_rows_;
   Array<Index> offsets_;
   Array<Index> columns_;
 };

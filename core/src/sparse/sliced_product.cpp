@@ -61,14 +61,14 @@ constexpr auto without_padding(auto sum, auto row, auto pattern, auto values, au
 /// rows read neighbouring elements of X, so it needs no packing.
 template <int width>
 constexpr void sum_diagonals(auto row, auto first_column, auto pattern, auto values, auto diagonals,
-                             auto sliced, auto x, auto alpha, auto beta, auto y, auto y_stride) {
+                             auto sliced, auto x, auto to) {
   const auto first = sliced_place(row, (row >> slice_shift) * diagonals.size());
   const auto last_row = cast<std::uint32_t>(pattern.cols() - 1);
   // Beyond the last column it reads that again, which costs less than a branch for each load.
   const auto column = [&](int j) {
     return j == 0 ? var(first_column) : weft::min(first_column + j, x.cols() - 1);
   };
-  std::array<decltype(alpha), width> sums{};
+  std::array<decltype(to.alpha), width> sums{};
   for (auto step : range(0, cast<std::int32_t>(diagonals.size()))) {
     const auto value = sliced[first + step * slice_rows];
     // One before the first row of X wraps around, and so is held back too.
@@ -80,47 +80,41 @@ constexpr void sum_diagonals(auto row, auto first_column, auto pattern, auto val
     when(first_column + j < x.cols(), [&] {
       const auto sum =
           without_padding(sums[j], row, pattern, values, [&](auto i) { return x(i, column(j)); });
-      store_product(y, column(j) * y_stride + row, alpha * sum, beta);
+      store_sum(to, row, column(j), sum);
     });
   }
 }
 
 constexpr auto product_by_diagonal = [](auto row, auto pattern, auto values, auto diagonals,
-                                        auto sliced, auto x, auto alpha, auto beta, auto y,
-                                        auto y_stride) {
-  sum_diagonals<1>(row, var(row, std::int64_t{0}), pattern, values, diagonals, sliced, x, alpha,
-                   beta, y, y_stride);
+                                        auto sliced, auto x, auto to) {
+  sum_diagonals<1>(row, var(row, std::int64_t{0}), pattern, values, diagonals, sliced, x, to);
 };
 
 // Further columns find the values in the cache.
 constexpr auto block_by_diagonal = [](auto row, auto pattern, auto values, auto diagonals,
-                                      auto sliced, auto x, auto alpha, auto beta, auto y,
-                                      auto y_stride) {
+                                      auto sliced, auto x, auto to) {
   for (auto first_column : range(0, x.cols(), diagonal_columns)) {
-    sum_diagonals<diagonal_columns>(row, first_column, pattern, values, diagonals, sliced, x, alpha,
-                                    beta, y, y_stride);
+    sum_diagonals<diagonal_columns>(row, first_column, pattern, values, diagonals, sliced, x, to);
   }
 };
 
 constexpr auto product_by_offset = [](auto item, auto pattern, auto values, auto first_steps,
                                       auto lowest_columns, auto sliced, auto pairs, auto x,
-                                      auto alpha, auto beta, auto y, auto y_stride) {
+                                      auto to) {
   const auto row = packed_row(x, item);
   const auto j = packed_column(x, item);
   const auto element = [&](auto i) { return packed_element(x, i, j); };
   const auto slice = row >> slice_shift;
   const auto lowest = cast<std::uint32_t>(lowest_columns[slice]);
-  auto sum = decltype(alpha)();
+  auto sum = decltype(to.alpha)();
   for (auto double_step : range(first_steps[slice] >> 1, first_steps[slice + 1] >> 1)) {
     const auto pair = pairs[sliced_place(row, double_step)];
     const auto place = sliced_place(row, 2 * double_step);
     sum += sliced[place] * element(lowest + (pair & 0xffffU));
     sum += sliced[place + slice_rows] * element(lowest + (pair >> 16));
   }
-  when(j < x.count, [&] {
-    store_product(y, j * y_stride + row,
-                  alpha * without_padding(sum, row, pattern, values, element), beta);
-  });
+  when(j < x.count,
+       [&] { store_sum(to, row, j, without_padding(sum, row, pattern, values, element)); });
 };
 
 }  // namespace
@@ -146,8 +140,7 @@ bool SlicedProduct<T, Index>::multiply(const CsrProduct<T, Index>& product, Valu
     generic.for_packed_parts(product, [&](const auto& part, const auto& x) {
       parallel_for(place, part.y.rows() << x.shift, product_by_offset, part.pattern, part.values,
                    slices->first_steps, slices->lowest_columns, read_only(values_),
-                   read_only(offset_pairs_), x, part.alpha, part.beta, part.y.values(),
-                   part.y.leading_dimension());
+                   read_only(offset_pairs_), x, part.target());
     });
   }
   return true;
@@ -158,8 +151,7 @@ void SlicedProduct<T, Index>::multiply_by_diagonal(const CsrProduct<T, Index>& p
                                                    const Slices& slices) const {
   const auto run = [&](auto kernel) {
     parallel_for(product.place, product.y.rows(), kernel, product.pattern, product.values,
-                 slices.diagonals, read_only(values_), product.x, product.alpha, product.beta,
-                 product.y.values(), product.y.leading_dimension());
+                 slices.diagonals, read_only(values_), product.x, product.target());
   };
   if (product.x.cols() == 1) {
     run(product_by_diagonal);

@@ -1,6 +1,7 @@
 #include "weft/sparse/sparse_product.hpp"
 
 #include "sparse/elimination.hpp"
+#include "sparse/hub_products.hpp"
 #include "sparse/product_workers.hpp"
 
 namespace weft {
@@ -49,16 +50,25 @@ constexpr void multiply_entries(auto row, auto first, auto last, auto a, auto b,
 }
 
 // With no table: a work item owns a stretch of the result's entries, so a long row gets many items.
-constexpr auto multiply_stretch = [](auto stretch, auto length, auto a, auto b, auto c) {
+// It leaves out the rows that are above `longest` in A.
+constexpr auto multiply_stretch = [](auto stretch, auto length, auto longest, auto a, auto b,
+                                     auto c) {
   auto first = stretch * length;
   const auto end = weft::min(first + length, c.nnz());
-  auto row = lower_bound(c.row_offsets(), 0, c.rows(), first + 1) - 1;
+  const auto row_of = [&](auto at) {
+    return lower_bound(c.row_offsets(), 0, c.rows(), at + 1) - 1;
+  };
+  auto row = row_of(first);
   while_loop([&] { return first < end; },
              [&] {
                const auto last = weft::min(end, c.row_offsets()[row + 1]);
-               when(first < last, [&] { multiply_entries(row, first, last, a, b, c); });
+               when(a.row_offsets()[row + 1] - a.row_offsets()[row] <= longest,
+                    [&] { multiply_entries(row, first, last, a, b, c); });
                first = last;
                row += 1;
+               when(
+                   first < end && [&] { return c.row_offsets()[row + 1] <= first; },
+                   [&] { row = row_of(first); });
              });
 };
 
@@ -95,9 +105,11 @@ void SparseProduct<Index>::refill(Place place, Csr<T, Index>& target, const Csr<
     auto sums = zeros<T>(place, workers.count * target.cols());
     plan.launch(workers, multiply_rows, sums, a, b, target);
   } else {
-    const std::int64_t length =
-        works_in_tiles(place.weft_state()->device) ? gpu_stretch : cpu_stretch;
-    parallel_for(place, divide_up(target.nnz(), length), multiply_stretch, length, a, b, target);
+    const bool is_on_gpu = works_in_tiles(place.weft_state()->device);
+    const std::int64_t length = is_on_gpu ? gpu_stretch : cpu_stretch;
+    parallel_for(place, divide_up(target.nnz(), length), multiply_stretch, length,
+                 is_on_gpu ? longest_usual_row(*left_) : INT64_MAX, a, b, target);
+    if (is_on_gpu) multiply_hub_rows(place, a, b, target);
   }
   forget_elimination(target);
   if (lacks_columns(a) || lacks_columns(b)) mark_lacking_columns(target);

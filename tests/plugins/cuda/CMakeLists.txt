@@ -31,6 +31,16 @@ else()
   weft_skipped_test(cuda.code_report "nvcc was not found")
 endif()
 
+weft_device_test(cuda.nvrtc_choice ON simulated_cuda COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/nvrtc_choice.sh
+                 $<TARGET_FILE:weft_cli> $<TARGET_SONAME_FILE:simulated_nvrtc>)
+
+weft_device_test(cuda.side_by_side ON simulated_cuda COMMAND
+                 ${CMAKE_CURRENT_SOURCE_DIR}/side_by_side.sh $<TARGET_FILE:weft_cli>)
+
+if(WEFT_BUILD_BENCHMARKS)
+  weft_device_test(cuda.miniapp_peers ON simulated_cuda COMMAND weft_benchmark_miniapps all cuda small)
+endif()
+
 # An empty file hides the system's cuSPARSE, and a CUDA_HOME with nothing in it the toolkit's.
 set(hiding ${CMAKE_CURRENT_BINARY_DIR}/no_cusparse)
 file(WRITE ${hiding}/libcusparse.so.12 "")

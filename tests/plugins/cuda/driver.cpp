@@ -61,6 +61,22 @@ TEST_CASE_FIXTURE(Cards, "two devices are described") {
   CHECK(first.native_handle() != second.native_handle());
 }
 
+TEST_CASE_FIXTURE(Cards,
+                  "a transfer on a stream under capture is refused, and spoils no later one") {
+  const CurrentDevice mine(0);
+  CUstream captured = nullptr;
+  REQUIRE_OK(cuStreamCreate(&captured, CU_STREAM_NON_BLOCKING));
+  {
+    const Stream stream = Stream::borrow(first, captured);
+    REQUIRE_OK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CHECK_CONTAINS(refusal(ErrorCode::invalid_argument, [&] { to_device(stream, counting(4)); }),
+                   "being captured");
+    REQUIRE_OK(cuStreamEndCapture(captured, nullptr));
+    for (int k = 0; k < 40; ++k) CHECK(to_host(to_device(stream, counting(4))) == counting(4));
+  }
+  REQUIRE_OK(cuStreamDestroy(captured));
+}
+
 TEST_CASE_FIXTURE(Cards, "the caller's context stays as it was, also after an error") {
   CHECK(works(first));
   CHECK(current_context() == nullptr);

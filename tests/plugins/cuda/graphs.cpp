@@ -129,27 +129,50 @@ TEST_CASE_FIXTURE(Cards, "a second multigrid solve builds no graph, and launches
 
 TEST_CASE_FIXTURE(Cards, "incomplete factors take few launches, and few more iterations" *
                              doctest::test_suite("graphs")) {
-  // Sweeps suit the first two. The factors of the last are exact, and sweeps would spoil them.
-  for (const Problem<>& problem :
-       {laplacian(2, 40), stencil<double>(2, 40, 4, -1.3, -0.7), laplacian(1, 500)}) {
+  // Sweeps suit the grids. The factors of a band are exact, and sweeps would spoil them.
+  const std::pair<Problem<>, long> cases[] = {{laplacian(2, 40), 60},
+                                              {laplacian(2, 300), 60},
+                                              {stencil<double>(2, 40, 4, -1.3, -0.7), 60},
+                                              {laplacian(1, 500), 25},
+                                              {band(20000, 5), 25}};
+  for (const auto& [problem, most_launches] : cases) {
     const Vector b = problem.rough_vector();
+    const SolverOptions options{"bicgstab", "ilu0", problem.n > 50000 ? 1e-3 : 1e-8};
     const auto on_cpu = [&] {
       const DeviceScope scope(device("cpu"));
-      return problem.iterations({"bicgstab", "ilu0"}, b);
+      return problem.iterations(options, b);
     }();
     const DeviceScope scope(first);
-    Solver solver(problem.matrix(), {"bicgstab", "ilu0"});
+    Solver solver(problem.matrix(), options);
     auto x = zeros<double>(problem.n);
     const auto on_card = to_device(b);
     solver.start(on_card, x);
     const long before = simulated::launches();
     solver.step();
     const long launches = simulated::launches() - before;
-    CHECK(launches <= 60);
-    CHECK((launches > 35) == (problem.n == 1600));
+    CHECK(launches <= most_launches);
+    CHECK(launches >= 24);  // Each triangle has three or more, where one group would be one.
     solver.finish();
     CHECK(problem.iterations(solver, b) <= on_cpu + on_cpu / 2);
   }
+}
+
+TEST_CASE_FIXTURE(Cards, "a step of smoothing is one kernel" * doctest::test_suite("graphs")) {
+  const DeviceScope scope(first);
+  const Problem<> problem = laplacian(2, 24);
+  const SolverOptions options{.preconditioner = "chebyshev", .chebyshev_degree = 5};
+  const Preconditioner polynomial(problem.matrix(), options);
+  const auto r = to_device(problem.rough_vector());
+  auto z = zeros<double>(problem.n);
+  polynomial.apply(r, z);
+  const long before = simulated::launches();
+  polynomial.apply(r, z);
+  CHECK(simulated::launches() - before == 5);
+
+  const DeviceScope on_cpu(device("cpu"));
+  auto expected = zeros<double>(problem.n);
+  Preconditioner(problem.matrix(), options).apply(to_device(problem.rough_vector()), expected);
+  CHECK(is_near(to_host(z), to_host(expected)));
 }
 
 }  // namespace weft::test

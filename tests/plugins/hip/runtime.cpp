@@ -89,7 +89,7 @@ void check_nothing_leaked(int scratch) {
 // Each of the next five needs a process of its own.
 TEST_CASE("a runtime of another major version is given no struct" *
           doctest::test_suite("old_driver")) {
-  CHECK_CONTAINS(why_unavailable("hip"), "that of ROCm 4.5 (this plugin was built for ROCm " +
+  CHECK_CONTAINS(why_unavailable("hip"), "that of HIP 4.5 (this plugin was built for HIP " +
                                              std::to_string(HIP_VERSION_MAJOR));
   CHECK(simulated::violations() == 0);
 }
@@ -122,8 +122,10 @@ TEST_CASE_FIXTURE(Cards, "a stream gets its own freed memory at once, and anothe
   check_nothing_leaked();
   const Stream mine(first);
   const Stream other(first);
+  const long markers = simulated::markers();
   void* freed = zeros<int>(mine, 10'000).native_handle();
   CHECK(zeros<int>(mine, 9'990).native_handle() == freed);
+  CHECK(simulated::markers() == markers);
   CHECK(allocations() == 1);
   const auto early = zeros<int>(other, 10'000);
   CHECK(allocations() == 2);

@@ -50,6 +50,11 @@ add_dependencies(test_level_zero simulated_level_zero weft_cli weft_level_zero)
 foreach(suite resources interoperation existing strictness)
   level_zero_test(${suite} COMMAND test_level_zero --test-suite=${suite})
 endforeach()
+# The validation layer of an older loader would refuse the flag for lists that run in order.
+set(new_driver WEFT_SIMULATED_FAULT=new_card ZE_ENABLE_VALIDATION_LAYER=0)
+level_zero_test(in_order COMMAND test_level_zero --test-suite=in_order ENVIRONMENT ${new_driver})
+level_zero_test(new_loader COMMAND weft_cli conformance --only ordering. ENVIRONMENT ${new_driver}
+                LD_LIBRARY_PATH=$<TARGET_FILE_DIR:simulated_new_loader>)
 # A kernel from the disk would never reach the compiler that is to fail, and no file can go here.
 level_zero_test(failures COMMAND test_level_zero --test-suite=failures
                 ENVIRONMENT WEFT_CACHE_DIR=/dev/null/cache)

@@ -41,16 +41,24 @@ TEST_SUITE("interoperation") {
       return refusal(ErrorCode::invalid_argument, [&] { borrow<int>(large, pointer, count); });
     };
     int on_host = 0;
-    CHECK_CONTAINS(reason(&on_host, 1), "not memory of this device's context");
+    CHECK_CONTAINS(reason(&on_host, 1), "not memory that this device's driver allocated");
     const OwnCalls other(without_fp64);
-    CHECK_CONTAINS(reason(other.allocate(4), 1), "not memory of this device's context");
-    OwnCalls own(large);
+    CHECK_CONTAINS(reason(other.allocate(4), 1), "memory of another device");
+    const OwnCalls own(large);
     CHECK_CONTAINS(reason(static_cast<int*>(own.allocate(16)) + 1, 4), "ends after 12 bytes");
-    own.device = other.device;
-    CHECK_CONTAINS(reason(own.allocate(4), 1), "memory of another device");
     CHECK_CONTAINS(refusal(ErrorCode::invalid_argument, [&] { Stream::borrow(large, nullptr); }),
                    "immediate command list");
   }
+}
+
+TEST_CASE_FIXTURE(TestGpus, "on a list that runs in order, a launch needs no barrier" *
+                                doctest::test_suite("in_order")) {
+  const Stream stream(large);
+  auto values = to_device(stream, counting(3));
+  const long markers = simulated::markers();
+  for (int k = 0; k < 10; ++k) increment(stream, values);
+  CHECK(simulated::markers() == markers);
+  CHECK(to_host(values) == counting(3, 10));
 }
 
 }  // namespace weft::test

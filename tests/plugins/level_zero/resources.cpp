@@ -63,10 +63,13 @@ TEST_SUITE("resources") {
     const auto say = [&] { parallel_for(stream, 1, [](auto i) { print("item {}", i); }); };
     say();
     const Event event = stream.record();
-    say();
+    parallel_for(stream, 1, [](auto i) { print("another item {}", i); });
     CHECK(simulated::live_objects()["unprinted launch"] == 2);
     event.wait();
     CHECK(simulated::live_objects()["unprinted launch"] == 1);
+    // The driver refuses a launch that would lose the lines of the one before.
+    say();
+    say();
   }
 
   TEST_CASE_FIXTURE(TestGpus, "a driver that cannot relax its limit on one array has it named") {

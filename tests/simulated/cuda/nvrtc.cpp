@@ -1,6 +1,7 @@
 // A stand-in for NVRTC that leaves all compiling to the real one.
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <nvrtc.h>
 
 #include <cstring>
@@ -91,7 +92,15 @@ nvrtcResult give_bytes(nvrtcProgram program, std::string _nvrtcProgram::* output
 }  // namespace
 
 const char* nvrtcGetErrorString(nvrtcResult result) { return REAL(nvrtcGetErrorString)(result); }
-nvrtcResult nvrtcVersion(int* major, int* minor) { return REAL(nvrtcVersion)(major, minor); }
+
+// A copy in a toolkit whose folder is named for a version poses as that.
+nvrtcResult nvrtcVersion(int* major, int* minor) {
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&give_size), &own);
+  const nvrtcResult result = REAL(nvrtcVersion)(major, minor);
+  if (const char* posed = std::strstr(own.dli_fname, "/posing-13.")) *minor = posed[11] - '0';
+  return result;
+}
 
 nvrtcResult nvrtcGetNumSupportedArchs(int* numArchs) {
   return REAL(nvrtcGetNumSupportedArchs)(numArchs);

@@ -24,6 +24,22 @@ CUresult cuStreamSynchronize(CUstream hStream) {
   return enter([&] { driver().synchronize_stream(hStream); });
 }
 
+// A capture is only noted. Its work runs, and there is no graph.
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode /*mode*/) {
+  return enter([&] { object_of(driver().streams, hStream).is_capturing = true; });
+}
+
+CUresult cuStreamEndCapture(CUstream hStream, CUgraph* /*phGraph*/) {
+  return enter([&] { object_of(driver().streams, hStream).is_capturing = false; });
+}
+
+CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus* captureStatus) {
+  return enter([&] {
+    output(captureStatus) = driver().is_capturing(hStream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                           : CU_STREAM_CAPTURE_STATUS_NONE;
+  });
+}
+
 CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) {
   return enter([&] { driver().wait_event(hStream, hEvent, Flags); });
 }

@@ -47,6 +47,7 @@ struct Control {
   std::map<std::string, int> live;
   int violations = 0;
   long launches = 0;
+  long markers = 0;
 };
 
 // Like all of the simulator's state it is never destroyed, as drivers are called during exit.
@@ -99,6 +100,16 @@ long launches() {
 void count_launch() {
   const auto guard = lock();
   ++control().launches;
+}
+
+long markers() {
+  const auto guard = lock();
+  return control().markers;
+}
+
+void count_marker() {
+  const auto guard = lock();
+  ++control().markers;
 }
 
 void report_violation(const std::string& text) {

@@ -35,6 +35,9 @@ int violations();
 /// How many kernels have been queued, alone or in a graph.
 long launches();
 
+/// How many barriers and events have been queued. Each is a submission, with a fence.
+long markers();
+
 // The rest is for the drivers.
 
 /// Guards the whole simulator. A driver takes it in each entry point.
@@ -47,6 +50,7 @@ bool strikes(Fault fault, int device = any_device);
 
 void count_object(const std::string& kind, int change);
 void count_launch();
+void count_marker();
 void report_violation(const std::string& text);
 
 }  // namespace weft::simulated

@@ -26,6 +26,7 @@ struct Stream {
   Context* context;
   std::shared_ptr<Queue> queue;
   bool blocking;  ///< Ordered with the null stream.
+  bool is_capturing = false;
 };
 
 struct Event {
@@ -34,6 +35,7 @@ struct Event {
   Point point;
   std::shared_ptr<std::chrono::steady_clock::time_point> time;  ///< Null until it is recorded.
   int queries = 0;
+  bool is_captured = false;
 };
 
 struct Function {
@@ -86,6 +88,7 @@ class Runtime {
   AnyHandle create_stream(unsigned flags);
   void destroy_stream(void* stream);
   void synchronize_stream(void* stream);
+  bool is_capturing(void* stream);
   void wait_event(void* stream, void* event, unsigned flags);
 
   AnyHandle create_event(unsigned flags);

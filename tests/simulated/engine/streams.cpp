@@ -82,10 +82,17 @@ void Runtime::record_event(void* event, void* stream) {
   queue.submit_always([time = state.time] { *time = std::chrono::steady_clock::now(); });
   state.point = queue.end();
   state.queries = 0;
+  state.is_captured = is_capturing(stream);
+  count_marker();
+}
+
+bool Runtime::is_capturing(void* stream) {
+  return number_of(stream) > per_thread_stream && object_of(streams, stream).is_capturing;
 }
 
 void Runtime::query_event(void* event) {
   Event& state = object_of(events, event);
+  require_valid(!state.is_captured, "the event was recorded in a stream under capture");
   if (++state.queries >= queries_until_done) state.point.reach();
   healthy(*state.context);
   if (!state.point.reached()) throw Refusal{status::not_ready};

@@ -124,6 +124,13 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
   return enter([&] { runtime().synchronize_stream(stream); });
 }
 
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* pCaptureStatus) {
+  return enter([&] {
+    output(pCaptureStatus) =
+        runtime().is_capturing(stream) ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+  });
+}
+
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   return enter([&] { runtime().wait_event(stream, with_live_stream(event), flags); });
 }

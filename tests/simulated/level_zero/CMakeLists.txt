@@ -42,6 +42,20 @@ target_link_options(simulated_level_zero PRIVATE -Wl,-z,nodelete)
 set_target_properties(simulated_level_zero PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                       C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# The stand-in has the real loader's name. So it links an empty library that is named by the real
+# loader's path.
+file(CONFIGURE OUTPUT nothing.c CONTENT "int nothing;")
+add_library(real_level_zero_loader SHARED ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
+set_target_properties(real_level_zero_loader PROPERTIES NO_SONAME ON
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/new_loader)
+target_link_options(real_level_zero_loader PRIVATE -Wl,-soname,${WEFT_LEVEL_ZERO_LOADER})
+add_library(simulated_new_loader SHARED new_loader.cpp)
+target_include_directories(simulated_new_loader SYSTEM PRIVATE ${WEFT_LEVEL_ZERO_INCLUDE_DIR})
+target_link_libraries(simulated_new_loader PRIVATE weft_simulator -Wl,--no-as-needed
+                                                   real_level_zero_loader ${CMAKE_DL_LIBS})
+set_target_properties(simulated_new_loader PROPERTIES OUTPUT_NAME ze_loader SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/new_loader)
+
 set_property(GLOBAL PROPERTY weft_environment_simulated_level_zero WEFT_BACKEND=level_zero
              ZE_ENABLE_ALT_DRIVERS=${CMAKE_CURRENT_BINARY_DIR}/libsimulated_level_zero.so
              ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <set>
 #include <span>
 
@@ -49,7 +50,11 @@ std::shared_ptr<Command> enqueue(ze_command_list_handle_t handle, std::function<
             "an event is to be signalled again without a reset");
     command->signals->signaller = command;
   }
-  list->since_barrier.push_back(command);
+  if (list->is_in_order) {
+    list->blocking = {command};
+  } else {
+    list->since_barrier.push_back(command);
+  }
   queued().insert(command);
   return command;
 }
@@ -93,9 +98,12 @@ void create_list(ze_context_handle_t context, ze_device_handle_t device,
   require(description->ordinal == compute_queue_group && description->index == 0,
           "the list is not for the queue that computes");
   Card& card = card_of(device);
-  require(context_of(context)->driver == card.driver, "the context is of another driver");
+  require(context_of(context)->card == &card, "the context is of another device");
+  const bool is_in_order = (description->flags & ZE_BIT(1)) != 0;
+  require(!is_in_order || api_level() >= ZE_MAKE_VERSION(1, 7),
+          "this version has no lists in order");
   card.require_room();
-  *list = lists().add({context_of(context), &card});
+  *list = lists().add({context_of(context), &card, is_in_order});
 }
 
 void destroy_list(ze_command_list_handle_t list) { lists().destroy(list); }
@@ -105,6 +113,7 @@ void append_barrier(ze_command_list_handle_t handle, ze_event_handle_t signal,
   List& list = *lists()[handle];
   const auto earlier = list.since_barrier;
   const auto command = enqueue(handle, [] {}, signal, wait_count, waits);
+  count_marker();
   list.blocking = {command};
   if (wait_count != 0) return;  // Then it waits for the events alone.
   follow_all(*command, earlier);
@@ -157,7 +166,17 @@ void append_timestamp(ze_command_list_handle_t list, std::uint64_t* to, ze_event
 void append_launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
                    const ze_group_count_t* count, ze_event_handle_t signal,
                    std::uint32_t wait_count, ze_event_handle_t* waits) {
+  // Older drivers keep one buffer of printed lines for each kernel.
+  static auto* const printing = new std::map<ze_kernel_handle_t, std::weak_ptr<Event>>;
+  const auto before = (*printing)[kernel].lock();
+  require(signal == nullptr || !before || !before->holds_output || before->launched != kernel ||
+              before == event_of(signal),
+          "a kernel is launched again before its lines were printed");
   enqueue(list, prepare_launch(kernel, *lists()[list], *count), signal, wait_count, waits);
+  if (signal != nullptr) {
+    (*printing)[kernel] = event_of(signal);
+    event_of(signal)->launched = kernel;
+  }
   // Intel's driver prints a kernel's output when the host waits for the launch's own event.
   if (signal != nullptr && !std::exchange(event_of(signal)->holds_output, true)) {
     count_object("unprinted launch", 1);

@@ -64,7 +64,7 @@ void list_drivers(std::uint32_t* count, ze_driver_handle_t* drivers) {
 }
 
 void api_version(ze_driver_handle_t /*driver*/, ze_api_version_t* version) {
-  *version = strikes(Fault::old_driver) ? ZE_API_VERSION_1_1 : ZE_API_VERSION_1_3;
+  *version = static_cast<ze_api_version_t>(api_level());
 }
 
 void describe_driver(ze_driver_handle_t /*driver*/, ze_driver_properties_t* properties) {
@@ -154,10 +154,12 @@ void list_queue_groups(ze_device_handle_t /*device*/, std::uint32_t* count,
 }
 
 void create_context(ze_driver_handle_t driver, const ze_context_desc_t* description,
+                    std::uint32_t count, ze_device_handle_t* devices,
                     ze_context_handle_t* context) {
+  require(count == 1, "a context spans other cards than the one that is used");
   require_tag(description, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
   if (strikes(Fault::out_of_memory)) throw Refusal{ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY};
-  *context = contexts().add({number_of(driver)});
+  *context = contexts().add({number_of(driver), &card_of(devices[0])});
 }
 
 void destroy_context(ze_context_handle_t context) { contexts().destroy(context); }
@@ -190,6 +192,11 @@ Card& card_of(ze_device_handle_t device) {
                                        [](Card& card) -> void* { return &card; });
   require(found != cards().end(), "no such device", ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
   return *found;
+}
+
+std::uint32_t api_level() {
+  if (strikes(Fault::new_card)) return ZE_MAKE_VERSION(1, 13);
+  return strikes(Fault::old_driver) ? ZE_API_VERSION_1_1 : ZE_API_VERSION_1_3;
 }
 
 bool relaxes_limits(const Card& card) { return card.driver == 0; }
@@ -237,7 +244,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t* pDd
 }
 
 ze_result_t zeGetContextProcAddrTable(ze_api_version_t, ze_context_dditable_t* pDdiTable) {
-  pDdiTable->pfnCreate = entry<create_context>;
+  pDdiTable->pfnCreateEx = entry<create_context>;
   pDdiTable->pfnDestroy = entry<destroy_context>;
   pDdiTable->pfnMakeMemoryResident = entry<make_resident>;
   return ZE_RESULT_SUCCESS;

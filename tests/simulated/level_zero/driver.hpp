@@ -75,10 +75,13 @@ inline constexpr std::uint32_t most_shared_bytes = 64 << 10;
 
 Card& card_of(ze_device_handle_t device);
 bool relaxes_limits(const Card& card);
+/// The version of Level Zero, which the fault `new_card` raises to 1.13.
+std::uint32_t api_level();
 std::uint64_t read_clock();
 
 struct Context {
   int driver;
+  const Card* card;
 };
 
 template <class Handle, class Object>
@@ -122,6 +125,7 @@ struct Command {
 struct List {
   std::shared_ptr<Context> context;
   Card* card;
+  bool is_in_order;
   std::vector<std::weak_ptr<Command>> since_barrier;
   std::vector<std::weak_ptr<Command>> blocking;  ///< Those that every later command follows.
 };
@@ -139,6 +143,7 @@ struct Event {
   bool is_signalled = false;
   std::weak_ptr<Command> signaller;
   bool holds_output = false;  ///< A launch signals it, and the host has not yet waited for it.
+  ze_kernel_handle_t launched = nullptr;
 };
 
 std::shared_ptr<Event> event_of(ze_event_handle_t handle);

@@ -40,12 +40,18 @@ Blocks& blocks() {
   return *all;
 }
 
-std::shared_ptr<Block> block_at(const Context& context, const void* pointer) {
+// Intel's driver answers questions about a pointer for all its contexts.
+std::shared_ptr<Block> block_of_driver(const Context& context, const void* pointer) {
   const auto* const byte = static_cast<const std::byte*>(pointer);
   const auto after = blocks().upper_bound(byte);
   if (after == blocks().begin()) return nullptr;
   const auto& [start, block] = *std::prev(after);
-  return byte < start + block->size && block->context.get() == &context ? block : nullptr;
+  return byte < start + block->size && block->context->driver == context.driver ? block : nullptr;
+}
+
+std::shared_ptr<Block> block_at(const Context& context, const void* pointer) {
+  const auto block = block_of_driver(context, pointer);
+  return block && block->context.get() == &context ? block : nullptr;
 }
 
 const char* kind_of(const Card* card) { return card != nullptr ? "allocation" : "host allocation"; }
@@ -64,7 +70,7 @@ void allocate_on_device(ze_context_handle_t context, const ze_device_mem_alloc_d
                         std::size_t bytes, std::size_t /*alignment*/, ze_device_handle_t device,
                         void** pointer) {
   Card& card = card_of(device);
-  require(context_of(context)->driver == card.driver, "the context is of another driver");
+  require(context_of(context)->card == &card, "the context is of another device");
   require(description->stype == ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, "wrong stype");
   const auto* const relaxed =
       static_cast<const ze_relaxed_allocation_limits_exp_desc_t*>(description->pNext);
@@ -106,7 +112,7 @@ void free_block(ze_context_handle_t context, void* pointer) {
 void describe_pointer(ze_context_handle_t context, const void* pointer,
                       ze_memory_allocation_properties_t* properties, ze_device_handle_t* device) {
   require_tag(properties, ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
-  const auto block = block_at(*context_of(context), pointer);
+  const auto block = block_of_driver(*context_of(context), pointer);
   properties->type = !block                   ? ZE_MEMORY_TYPE_UNKNOWN
                      : block->card != nullptr ? ZE_MEMORY_TYPE_DEVICE
                                               : ZE_MEMORY_TYPE_HOST;
@@ -114,7 +120,7 @@ void describe_pointer(ze_context_handle_t context, const void* pointer,
 }
 
 void find_range(ze_context_handle_t context, const void* pointer, void** base, std::size_t* size) {
-  const auto block = block_at(*context_of(context), pointer);
+  const auto block = block_of_driver(*context_of(context), pointer);
   require(block != nullptr, "the pointer is into no allocation of this context");
   if (base != nullptr) *base = block->shown.get();
   if (size != nullptr) *size = block->size;

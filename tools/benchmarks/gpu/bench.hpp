@@ -58,5 +58,6 @@ void run_algorithm_cases(Bench& bench);
 void run_spgemm_cases(Bench& bench);
 void run_iteration_case(Bench& bench);
 void run_solve_cases(Bench& bench);
+void run_direct_cases(Bench& bench);
 
 }  // namespace weft::benchmark

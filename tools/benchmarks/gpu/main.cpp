@@ -21,7 +21,8 @@ struct Cases {
 std::vector<Cases> cases_named(std::span<char*> names) {
   std::vector<Cases> all{{"dense", run_dense_cases},   {"algorithms", run_algorithm_cases},
                          {"spmv", run_sparse_cases},   {"iteration", run_iteration_case},
-                         {"spgemm", run_spgemm_cases}, {"solve", run_solve_cases}};
+                         {"spgemm", run_spgemm_cases}, {"solve", run_solve_cases},
+                         {"direct", run_direct_cases}};
   if (names.empty()) return all;
   std::vector<Cases> wanted;
   for (const std::string_view name : names) {

@@ -100,6 +100,26 @@ void measure_whole_solve(Bench& bench, const std::string& name, const HostCsr<>&
                         std::to_string(their_iterations));
 }
 
+// The peer is cuDSS as the plugin calls it, once: its ordering alone takes seconds.
+void measure_against_cudss(Bench& bench, const std::string& name, const HostCsr<>& host) {
+  const auto b = to_device(random_values(host.rows(), 1));
+  auto ours = zeros<double>(host.rows());
+  auto theirs = zeros<double>(host.rows());
+  const Csr<double> matrix = host.on_device();
+  const Work weft = [&] {
+    fill(ours, 0.0);
+    Solver<double>(matrix).solve(b, ours);
+  };
+  weft();
+  const Work peer = [&] {
+    Factorization<double>(matrix).solve(b, theirs);
+    bench.stream.synchronize();
+  };
+  const Comparison times = compare_single_calls(weft, peer, 1);
+  bench.report.add("Solve, " + name, "cuDSS", times, 2.0,
+                   agree(to_host(ours), to_host(theirs), 1e-5));
+}
+
 }  // namespace
 
 // Weft's side includes its first and last true residuals. On this matrix Jacobi only scales, so the
@@ -132,6 +152,15 @@ void run_solve_cases(Bench& bench) {
   measure_whole_solve(bench, "porous flow", porous_flow(120));
   measure_whole_solve(bench, "tetrahedra", tetrahedral_poisson(104));
   measure_whole_solve(bench, "elastic beam", tetrahedral_beam(44));
+}
+
+void run_direct_cases(Bench& bench) {
+  if (Factorization<double>(poisson3d(30)).is_on_host()) {
+    bench.notes.emplace_back("Against cuDSS: unmeasured, since the plugin did not find it");
+    return;
+  }
+  measure_against_cudss(bench, "tetrahedra", tetrahedral_poisson(104));
+  measure_against_cudss(bench, "elastic beam", tetrahedral_beam(44));
 }
 
 }  // namespace weft::benchmark

@@ -6,18 +6,20 @@ namespace weft::miniapps {
 namespace {
 
 void race_inverses(Race& race) {
-  constexpr std::int64_t n = 50'000;
+  const std::int64_t n = race.size(50'000, 3'000'000);
   const std::vector<double> numbers = uniform(9 * n, -1, 1, 11);
   std::vector<Matrix3> a(n), inverses(n);
   for (std::int64_t k = 0; k < 9 * n; ++k) a[k / 9][k % 9] = numbers[k] + (k % 9 % 4 == 0 ? 4 : 0);
   const auto given = to_device(a);
   auto found = zeros<Matrix3>(n);
-  race.run(
-      "3x3 inverses",
-      [&] {
-        parallel_for(n, [](auto i, auto x, auto y) { y[i] = inverse(var(x[i])); }, given, found);
-      },
-      [&] { by_hand::invert(n, a.data(), inverses.data()); }, found, inverses, 1e-14);
+  race.run("3x3 inverses",
+           Sides{[&] {
+                   parallel_for(
+                       n, [](auto i, auto x, auto y) { y[i] = inverse(var(x[i])); }, given, found);
+                 },
+                 [&] { by_hand::invert(n, a.data(), inverses.data()); },
+                 [&] { race.cuda("invert", int(n), given, found); }},
+           found, inverses, 1e-14);
 }
 
 constexpr auto spectral_laplacian = [](auto group, auto derivative, auto metric, auto u, auto w) {
@@ -54,7 +56,7 @@ constexpr auto spectral_laplacian = [](auto group, auto derivative, auto metric,
 };
 
 void race_spectral(Race& race) {
-  constexpr std::int64_t n = 256;
+  const std::int64_t n = race.size(256, 16'384);
   constexpr std::int64_t points = element_points;
   const auto d = uniform(edge * edge, -1, 1, 12), metric = uniform(3 * points * n, 1, 2, 13);
   const auto u = uniform(points * n, -1, 1, 14);
@@ -63,14 +65,18 @@ void race_spectral(Race& race) {
   auto found = zeros<double>(points * n);
   race.run(
       "Spectral element",
-      [&] {
-        launch(launch_config().group_count({n, 1, 1}).group_size({edge, edge, edge}),
-               spectral_laplacian, derivative.reshape({edge, edge}),
-               metrics.reshape({n, 3, points}), given.reshape({n, points}),
-               found.reshape({n, points}));
-      },
-      [&] { by_hand::spectral_laplacian(n, d.data(), metric.data(), u.data(), w.data()); }, found,
-      w, 1e-13);
+      Sides{[&] {
+              launch(launch_config().group_count({n, 1, 1}).group_size({edge, edge, edge}),
+                     spectral_laplacian, derivative.reshape({edge, edge}),
+                     metrics.reshape({n, 3, points}), given.reshape({n, points}),
+                     found.reshape({n, points}));
+            },
+            [&] { by_hand::spectral_laplacian(n, d.data(), metric.data(), u.data(), w.data()); },
+            [&] {
+              race.cuda("spectral_laplacian", launch_config().group_count(n).group_size(points),
+                        derivative, metrics, given, found);
+            }},
+      found, w, 1e-13);
 }
 
 constexpr auto multiply_naively = [](auto i, auto j, auto a, auto b, auto c) {
@@ -98,24 +104,32 @@ constexpr auto multiply_in_tiles = [](auto group, auto a, auto b, auto c) {
 };
 
 void race_products(Race& race) {
-  constexpr std::int64_t n = 240;
+  const std::int64_t n = race.size(240, 2048);
   const auto a = uniform<float>(n * n, -1, 1, 15), b = uniform<float>(n * n, -1, 1, 16);
   std::vector<float> c(n * n);
   const auto left = to_device(a), right = to_device(b);
   auto naive = zeros<float>(n * n), tiled = zeros<float>(n * n);
-  const auto square = [](auto& array) { return array.reshape({n, n}); };
+  const auto square = [n](auto& array) { return array.reshape({n, n}); };
   const auto hand = [&] { by_hand::multiply(n, a.data(), b.data(), c.data()); };
   race.run(
       "Matrix product, naive",
-      [&] { parallel_for({n, n}, multiply_naively, square(left), square(right), square(naive)); },
-      hand, naive, c, 1e-5);
-  race.run(
-      "Matrix product, tiled",
-      [&] {
-        launch(launch_config().size({n, n}).group_size({tile, tile}), multiply_in_tiles,
-               square(left), square(right), square(tiled));
-      },
-      hand, tiled, c, 1e-5);
+      Sides{[&] {
+              parallel_for({n, n}, multiply_naively, square(left), square(right), square(naive));
+            },
+            hand, [&] { race.cuda_on_square("multiply_naively", int(n), left, right, naive); }},
+      naive, c, 1e-5);
+  race.run("Matrix product, tiled",
+           Sides{[&] {
+                   launch(launch_config().size({n, n}).group_size({tile, tile}), multiply_in_tiles,
+                          square(left), square(right), square(tiled));
+                 },
+                 hand,
+                 [&] {
+                   race.cuda("multiply_in_tiles",
+                             launch_config().size({n, n}).group_size({tile, tile}), int(n), left,
+                             right, tiled);
+                 }},
+           tiled, c, 1e-5);
 }
 
 }  // namespace

@@ -52,45 +52,47 @@ constexpr auto shallow_water = [](auto row, auto column, auto rate, auto q, auto
   next(2, y, x) = q(2, y, x) - rate * (east.along - west.along + north.across - south.across);
 };
 
-constexpr std::int64_t side = 300;
-constexpr std::int64_t cells = side * side;
-
-bool is_in_disc(std::int64_t cell, std::int64_t centre_x, std::int64_t radius) {
+bool is_in_disc(std::int64_t cell, std::int64_t side, std::int64_t centre_x, std::int64_t radius) {
   return std::hypot(cell % side - centre_x, cell / side - side / 2) < static_cast<double>(radius);
 }
 
 void race_lattice(Race& race) {
+  const std::int64_t side = race.size(300, 3000), cells = side * side;
   std::vector<double> f = uniform(9 * cells, 0.95, 1.05, 9);
   for (std::int64_t k = 0; k < 9 * cells; ++k) f[k] *= lattice_weight[k / cells];
   std::vector<int> solid(cells);
-  for (std::int64_t k = 0; k < cells; ++k) solid[k] = is_in_disc(k, side / 3, side / 8);
+  for (std::int64_t k = 0; k < cells; ++k) solid[k] = is_in_disc(k, side, side / 3, side / 8);
   std::vector<double> next = f;
   const auto walls = to_device(solid);
   const auto from = to_device(f);
   auto to = to_device(next);
   race.run(
       "Lattice Boltzmann",
-      [&] {
-        parallel_for({side - 2, side - 2}, stream_and_collide, 1.2, walls.reshape({side, side}),
-                     from.reshape({9, side, side}), to.reshape({9, side, side}));
-      },
-      [&] { by_hand::stream_and_collide(side, 1.2, solid.data(), f.data(), next.data()); }, to,
-      next, 1e-13);
+      Sides{[&] {
+              parallel_for({side - 2, side - 2}, stream_and_collide, 1.2,
+                           walls.reshape({side, side}), from.reshape({9, side, side}),
+                           to.reshape({9, side, side}));
+            },
+            [&] { by_hand::stream_and_collide(side, 1.2, solid.data(), f.data(), next.data()); },
+            [&] { race.cuda_on_square("stream_and_collide", int(side), 1.2, walls, from, to); }},
+      to, next, 1e-13);
 }
 
 void race_dam_break(Race& race) {
+  const std::int64_t side = race.size(300, 3000), cells = side * side;
   std::vector<double> q = uniform(3 * cells, -0.01, 0.01, 10);
-  for (std::int64_t k = 0; k < cells; ++k) q[k] += is_in_disc(k, side / 2, side / 5) ? 2 : 1;
+  for (std::int64_t k = 0; k < cells; ++k) q[k] += is_in_disc(k, side, side / 2, side / 5) ? 2 : 1;
   std::vector<double> next = q;
   const auto from = to_device(q);
   auto to = to_device(next);
-  race.run(
-      "Shallow water",
-      [&] {
-        parallel_for({side - 4, side - 4}, shallow_water, 0.02, from.reshape({3, side, side}),
-                     to.reshape({3, side, side}));
-      },
-      [&] { by_hand::shallow_water(side, 0.02, q.data(), next.data()); }, to, next, 1e-13);
+  race.run("Shallow water",
+           Sides{[&] {
+                   parallel_for({side - 4, side - 4}, shallow_water, 0.02,
+                                from.reshape({3, side, side}), to.reshape({3, side, side}));
+                 },
+                 [&] { by_hand::shallow_water(side, 0.02, q.data(), next.data()); },
+                 [&] { race.cuda_on_square("shallow_water", int(side), 0.02, gravity, from, to); }},
+           to, next, 1e-13);
 }
 
 }  // namespace

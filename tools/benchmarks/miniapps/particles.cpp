@@ -27,19 +27,23 @@ constexpr auto price_option = [](auto i, auto spot, auto strike, auto years, aut
 
 template <class T>
 void race_options(Race& race, const char* name, double tolerance) {
-  constexpr std::int64_t n = 200'000;
+  const int n = race.size(200'000, 20'000'000);
   const auto spot = uniform<T>(n, 5, 30, 1), strike = uniform<T>(n, 1, 100, 2);
   const auto years = uniform<T>(n, 0.25, 10, 3);
   std::vector<T> call(n), put(n);
   const auto s = to_device(spot), k = to_device(strike), t = to_device(years);
   auto calls = zeros<T>(n), puts = zeros<T>(n);
-  race.run(
-      name, [&] { parallel_for(n, price_option, s, k, t, T(0.02), T(0.3), calls, puts); },
-      [&] {
-        by_hand::price_options(n, spot.data(), strike.data(), years.data(), T(0.02), T(0.3),
-                               call.data(), put.data());
-      },
-      puts, put, tolerance);
+  race.run(name,
+           Sides{[&] { parallel_for(n, price_option, s, k, t, T(0.02), T(0.3), calls, puts); },
+                 [&] {
+                   by_hand::price_options(n, spot.data(), strike.data(), years.data(), T(0.02),
+                                          T(0.3), call.data(), put.data());
+                 },
+                 [&] {
+                   race.cuda(sizeof(T) == 4 ? "price_floats" : "price_doubles", n, s, k, t, T(0.02),
+                             T(0.3), calls, puts);
+                 }},
+           puts, put, tolerance);
 }
 
 // What two atoms contribute, as a function of where the first is.
@@ -105,7 +109,7 @@ std::vector<Atom> molecule(std::int64_t atoms, float size, unsigned seed) {
 }
 
 void race_docking(Race& race) {
-  constexpr std::int64_t n = 256;
+  const std::int64_t n = race.size(256, 262'144);
   const auto pose = uniform<float>(4 * n, -3, 3, 4);
   const auto ligand = molecule(26, 4, 5), protein = molecule(938, 15, 6);
   std::vector<float> energy(n);
@@ -116,17 +120,20 @@ void race_docking(Race& race) {
     by_hand::dock(n, pose.data(), std::ssize(ligand), ligand.data(), std::ssize(protein),
                   protein.data(), energy.data());
   };
-  race.run(
-      "Docking, by items",
-      [&] { parallel_for(n, dock_pose, poses.reshape({4, n}), small, large, by_items); }, hand,
-      by_items, energy, 1e-4);
-  race.run(
-      "Docking, by groups",
-      [&] {
-        launch(launch_config().size(n).group_size(64), dock_poses, poses.reshape({4, n}), small,
-               large, by_groups);
-      },
-      hand, by_groups, energy, 1e-4);
+  const auto cuda = [&](Array<float>& to) {
+    race.cuda("dock", int(n), poses, int(small.size()), small, int(large.size()), large, to);
+  };
+  race.run("Docking, by items",
+           Sides{[&] { parallel_for(n, dock_pose, poses.reshape({4, n}), small, large, by_items); },
+                 hand, [&] { cuda(by_items); }},
+           by_items, energy, 1e-4);
+  race.run("Docking, by groups",
+           Sides{[&] {
+                   launch(launch_config().size(n).group_size(64), dock_poses, poses.reshape({4, n}),
+                          small, large, by_groups);
+                 },
+                 hand, [&] { cuda(by_groups); }},
+           by_groups, energy, 1e-4);
 }
 
 constexpr auto attract_body = [](auto i, auto bodies, auto pull) {
@@ -142,15 +149,16 @@ constexpr auto attract_body = [](auto i, auto bodies, auto pull) {
 };
 
 void race_gravity(Race& race) {
-  constexpr std::int64_t n = 3000;
+  const std::int64_t n = race.size(3000, 131'072);
   const auto bodies = uniform<float>(4 * n, 0, 1, 7);
   std::vector<float> pull(3 * n);
   const auto all = to_device(bodies);
   auto found = zeros<float>(3 * n);
-  race.run(
-      "All-pairs gravity",
-      [&] { parallel_for(n, attract_body, all.reshape({4, n}), found.reshape({3, n})); },
-      [&] { by_hand::attract(n, bodies.data(), pull.data()); }, found, pull, 1e-4);
+  race.run("All-pairs gravity",
+           Sides{[&] { parallel_for(n, attract_body, all.reshape({4, n}), found.reshape({3, n})); },
+                 [&] { by_hand::attract(n, bodies.data(), pull.data()); },
+                 [&] { race.cuda("attract", int(n), all, softening, found); }},
+           found, pull, 1e-4);
 }
 
 constexpr auto repel_particle = [](auto i, auto at, auto counts, auto lists, auto force) {
@@ -171,8 +179,8 @@ constexpr auto repel_particle = [](auto i, auto at, auto counts, auto lists, aut
 
 // A shaken cubic lattice at a liquid's density, with lists that reach 0.3 beyond the cutoff.
 void race_neighbours(Race& race) {
-  constexpr int per_edge = 20;
-  constexpr std::int64_t n = std::int64_t{per_edge} * per_edge * per_edge;
+  const int per_edge = race.size(20, 64);
+  const std::int64_t n = std::int64_t{per_edge} * per_edge * per_edge;
   constexpr std::int64_t room = 104;
   const std::vector<double> shake = uniform(3 * n, -0.15, 0.15, 8);
   std::vector<std::array<double, 3>> at(n), force(n);
@@ -183,7 +191,13 @@ void race_neighbours(Race& race) {
   }
   std::vector<int> counts(n), lists(n * room);
   for (int i = 0; i < n; ++i) {
-    for (int j = 0; j < n; ++j) {
+    constexpr int reach = 3;  // In steps of the lattice.
+    constexpr int width = 2 * reach + 1;
+    for (int k = 0; k < width * width * width; ++k) {
+      const int j =
+          i + ((k / width / width - reach) * per_edge + k / width % width - reach) * per_edge +
+          k % width - reach;
+      if (j < 0 || j >= n) continue;
       const double dx = at[i][0] - at[j][0], dy = at[i][1] - at[j][1], dz = at[i][2] - at[j][2];
       if (i != j && dx * dx + dy * dy + dz * dz < 2.8 * 2.8) lists.at(i * room + counts[i]++) = j;
     }
@@ -193,11 +207,16 @@ void race_neighbours(Race& race) {
   auto found = zeros<std::array<double, 3>>(n);
   race.run(
       "Neighbour lists",
-      [&] {
-        parallel_for(n, repel_particle, places, lengths, neighbours.reshape({n, room}), found);
-      },
-      [&] { by_hand::repel(n, at.data(), counts.data(), room, lists.data(), force.data()); }, found,
-      force, 1e-12);
+      Sides{[&] {
+              parallel_for(n, repel_particle, places, lengths, neighbours.reshape({n, room}),
+                           found);
+            },
+            [&] { by_hand::repel(n, at.data(), counts.data(), room, lists.data(), force.data()); },
+            [&] {
+              race.cuda("repel", int(n), places, lengths, int(room), neighbours, cutoff_squared,
+                        found);
+            }},
+      found, force, 1e-12);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ double step_neurons(double dt, std::vector<Array<double>>& arrays) {
 }  // namespace
 
 void race_stepper(Race& race) {
+  if (race.is_on_card()) return;  // The GPU benchmark times its parts.
   for (std::int64_t power = 4, n = 10'000; power <= 6; ++power, n *= 10) {
     std::vector<std::vector<double>> host;
     std::vector<double*> pointers;

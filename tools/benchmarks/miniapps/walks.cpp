@@ -39,26 +39,25 @@ constexpr auto escape_time = [](auto row, auto column, auto step, auto times) {
 }  // namespace
 
 void race_walks(Race& race) {
-  constexpr std::int64_t particles = 100'000;
+  const int particles = race.size(100'000, 10'000'000);
   std::vector<double> depth(particles);
   auto depths = zeros<double>(particles);
-  race.run(
-      "Particle transport", [&] { parallel_for(particles, walk_particle, depths); },
-      [&] { by_hand::transport(particles, depth.data()); }, depths, depth, 1e-12);
+  race.run("Particle transport",
+           Sides{[&] { parallel_for(particles, walk_particle, depths); },
+                 [&] { by_hand::transport(particles, depth.data()); },
+                 [&] { race.cuda("transport", particles, slab_width, absorbed_share, depths); }},
+           depths, depth, 1e-12);
 
-  constexpr std::int64_t n = 300;
+  const std::int64_t n = race.size(300, 4000);
+  const double step = 2.5 / static_cast<double>(n);
   std::vector<int> expected(n * n);
   auto times = zeros<int>(n * n);
   race.run(
-      "Mandelbrot", [&] { parallel_for({n, n}, escape_time, 2.5 / n, times.reshape({n, n})); },
-      [&] { by_hand::escape_times(n, expected.data()); },
-      [&] {
-        // Rounding decides a few points on the set's edge.
-        const std::vector<int> found = to_host(times);
-        std::int64_t others = 0;
-        for (std::int64_t k = 0; k < n * n; ++k) others += found[k] != expected[k];
-        return others <= n * n / 1000;
-      });
+      "Mandelbrot",
+      Sides{[&] { parallel_for({n, n}, escape_time, step, times.reshape({n, n})); },
+            [&] { by_hand::escape_times(n, expected.data()); },
+            [&] { race.cuda_on_square("escape_times", int(n), step, max_escape_time, times); }},
+      times, expected, 0, n * n / 1000);  // Rounding decides a few points on the set's edge.
 }
 
 }  // namespace weft::miniapps

@@ -1,5 +1,7 @@
 #include "kernel/check/check.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -10,6 +12,7 @@
 #include "kernel/check/program.hpp"
 #include "kernel/check/snapshot.hpp"
 #include "kernel/print.hpp"
+#include "runtime/log.hpp"
 #include "weft/kernel/item.hpp"
 
 namespace weft::detail {
@@ -145,7 +148,9 @@ void run_both_forms(const Work& work, StreamState& stream, const CheckedReductio
   const Snapshot snapshot(work.call.slots, first_argument, stream);
   Launch launch = describe_launch(work, snapshot, reduction);
   launch.print = [&](const std::string& line) { (printed += line) += '\n'; };
-  interpret(work.variant.traced.ir, launch);
+  const Accesses accesses = interpret(work.variant.traced.ir, launch);
+  log(WEFT_LOG_DEBUG, fmt::format("{}: {} accesses to memory, at most {} by one item",
+                                  work.variant.label, accesses.total, accesses.most_of_an_item));
   // The native form has room for no more, though a device may take them.
   if (product(work.grid.group_size) > max_native_group_size) return;
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "kernel/check/arithmetic.hpp"
 #include "kernel/check/arrays.hpp"
@@ -49,13 +50,14 @@ class Interpreter {
         registers_(program_.registers * lanes_),
         first_loop_(std::ranges::find(code_, Op::loop, &ir::Instruction::op) - code_.begin()) {}
 
-  void run() {
+  Accesses run() {
     try {
       for (; group_ < volume(launch_.group_count); ++group_) run_group();
     } catch (const Fault& fault) {
       throw Error(ErrorCode::invalid_kernel,
                   launch_.name_item(moment(fault.lane).item) + ' ' + fault.deed);
     }
+    return accesses_;
   }
 
  private:
@@ -95,6 +97,14 @@ class Interpreter {
     active_.resize(lanes_);
     std::iota(active_.begin(), active_.end(), Lane{0});
     for (at_ = 0; at_ < code_.size(); ++at_) execute(code_[at_]);
+    tally_items();
+  }
+
+  void tally_items() {
+    for (std::int64_t& count : lane_accesses_) {
+      accesses_.total += count;
+      accesses_.most_of_an_item = std::max(accesses_.most_of_an_item, std::exchange(count, 0));
+    }
   }
 
   void execute(const ir::Instruction& in) {
@@ -196,6 +206,7 @@ class Interpreter {
     Cell* const results = cells(at_);
 
     for (const Lane lane : active_) {
+      ++lane_accesses_[lane];
       const Cell& position = positions[lane];
       Triple indices{number_in<std::int64_t>(position)};
       const std::span<const std::int64_t> index(indices.data(), step.rank);
@@ -282,7 +293,10 @@ class Interpreter {
   void repeat() {
     Block& block = innermost();
     at_ = block.opener;
-    if (launch_.items_in_first_loop && at_ == first_loop_) earlier_items_ += lanes_;
+    if (launch_.items_in_first_loop && at_ == first_loop_) {
+      earlier_items_ += lanes_;
+      tally_items();
+    }
     if (++block.passes < long_loop) return;
     if (std::has_single_bit(block.passes)) block.earlier_state = state();
     if (std::has_single_bit(block.passes - 1) && block.earlier_state == state()) {
@@ -348,6 +362,8 @@ class Interpreter {
   const std::int64_t first_loop_;
   std::array<std::vector<Cell>, 3> item_indices_;
 
+  std::vector<std::int64_t> lane_accesses_ = std::vector<std::int64_t>(lanes_);
+  Accesses accesses_;
   std::int64_t group_ = 0;
   std::int64_t earlier_items_ = 0;  ///< See Launch::items_in_first_loop.
   std::uint32_t barriers_ = 0;
@@ -360,8 +376,8 @@ class Interpreter {
 
 }  // namespace
 
-void interpret(const ir::Kernel& kernel, const Launch& launch) {
-  Interpreter(kernel, launch).run();
+Accesses interpret(const ir::Kernel& kernel, const Launch& launch) {
+  return Interpreter(kernel, launch).run();
 }
 
 }  // namespace weft::detail::check

@@ -46,9 +46,15 @@ struct Launch {
   std::function<void(const std::string& line)> print;
 };
 
+/// Loads, stores and atomics, which tell how evenly the work is shared out.
+struct Accesses {
+  std::int64_t total = 0;
+  std::int64_t most_of_an_item = 0;
+};
+
 /// Runs a verified kernel on the calling thread. Throws Error(invalid_kernel), naming the item, at
 /// the first index out of range, race, undefined operation or endless wait.
-void interpret(const ir::Kernel& kernel, const Launch& launch);
+Accesses interpret(const ir::Kernel& kernel, const Launch& launch);
 
 /// "3" or "(3, 4)".
 std::string tuple_text(std::span<const std::int64_t> numbers);

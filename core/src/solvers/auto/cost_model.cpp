@@ -9,6 +9,9 @@ constexpr double gpu_bytes_per_second = 1e12;
 constexpr double gpu_launch_seconds = 4e-6;
 // For each launch of an application. The host waits for many of them.
 constexpr double launches_in_a_setup = 40;
+// Of incomplete factors on a GPU: the sweeps over each triangle, and the host's search for levels.
+constexpr double usual_sweeps = 8;
+constexpr double scheduling_seconds_per_entry = 5e-9;
 // Complex products have no vector code.
 constexpr double complex_product_factor = 2;
 
@@ -36,12 +39,21 @@ RoadCost iterative_cost(const Outline& matrix, const MethodTraits& method,
                              (matrix.is_complex ? complex_product_factor : 1) +
                          2 * vector;
   const PreconditionerWork& work = preconditioner.work;
-  // A triangular solve goes level by level on a GPU, and on one core of a CPU.
-  const double launches = work.launches + (preconditioner.is_serial ? 2 * matrix.depth : 0);
-  const double serial =
-      preconditioner.is_serial && !matrix.is_on_gpu ? std::sqrt(matrix.compute_units) : 1;
-  const double application = serial * work.application * product + launches * launch;
-  const double setup = serial * work.setup * product + launches_in_a_setup * launches * launch;
+  double application = work.application * product + work.launches * launch;
+  double setup = work.setup * product + launches_in_a_setup * work.launches * launch;
+  if (preconditioner.is_serial && matrix.is_on_gpu) {
+    // The factors are made and tried level by level. Where the diagonal leads, sweeps then apply
+    // them.
+    const double by_levels = 2 * matrix.depth * launch;
+    setup += 1.5 * by_levels + matrix.entries * scheduling_seconds_per_entry;
+    const bool takes_sweeps =
+        matrix.is_dominant || (matrix.is_balanced && matrix.share_beside_diagonal < 0.55);
+    application =
+        takes_sweeps ? usual_sweeps * (application + 2 * launch) : application + by_levels;
+  } else if (preconditioner.is_serial) {
+    application *= std::sqrt(matrix.compute_units);
+    setup *= std::sqrt(matrix.compute_units);
+  }
   return {.setup = setup,
           .update = work.update_share * setup,
           .iteration = method.products * (product + application + 4 * launch) +

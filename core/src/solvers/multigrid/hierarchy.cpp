@@ -4,6 +4,7 @@
 #include "solvers/preconditioners/inverse_diagonal.hpp"
 #include "solvers/preconditioners/largest_eigenvalue.hpp"
 #include "solvers/vector_steps.hpp"
+#include "sparse/row_fold.hpp"
 
 namespace weft::detail {
 namespace {
@@ -26,22 +27,37 @@ constexpr double most_single_magnification = 1e9;
 // With that magnification on top, the inverse diagonals of all levels still fit in a float.
 constexpr double widest_single_range = 1e20;
 
+// The diagonal, and the sum of the magnitudes beside it.
+template <class T>
+struct RowParts {
+  T diagonal;
+  RealOf<T> others;
+  WEFT_FIELDS(diagonal, others)
+};
+
+struct PartsOfRow {
+  static constexpr auto op = plus;
+  static constexpr auto term(auto row, auto k, const auto& a) {
+    const auto is_diagonal = a.columns()[k] == row;
+    auto parts = var(row, RowParts<scalar_t<decltype(a.values())>>{});
+    parts.diagonal = select(is_diagonal, a.values()[k], 0);
+    parts.others = select(is_diagonal, 0, abs(a.values()[k]));
+    return parts;
+  }
+};
+
 // Inverts the diagonal. On a coarse level that may be zero, where an aggregate cannot carry every
 // mode. It is only rounding where an aggregate is a whole floating component, whose mode is a null
 // vector. `gross` tells: it is the diagonal without cancellation, and starts on the finest level.
 //
 // `coupled` leaves out the rows that have nothing beside their diagonal. It yields Gershgorin's
 // bound on D⁻¹A, the magnification, and 1 for a row without an inverse.
-constexpr auto invert_level_row = [](auto row, auto a, auto is_finest, auto gross, auto inverse,
-                                     auto coupled) {
+constexpr auto invert_level_row = [](auto row, auto a, auto fold, auto is_finest, auto gross,
+                                     auto inverse, auto coupled) {
   using R = scalar_t<decltype(gross)>;
-  auto diagonal = var(row, scalar_t<decltype(inverse)>());
-  auto others = var(row, R());
-  for (auto k : a.row(row)) {
-    const auto is_diagonal = a.columns()[k] == row;
-    diagonal += select(is_diagonal, a.values()[k], 0);
-    others += select(is_diagonal, 0, abs(a.values()[k]));
-  }
+  const auto parts = fold_row<PartsOfRow>(fold, row, a);
+  const auto& diagonal = parts.diagonal;
+  const auto& others = parts.others;
   when(is_finest, [&] { gross[row] = abs(diagonal); });
   const auto result = 1 / diagonal;
   const auto magnification = abs(result) * gross[row];
@@ -64,23 +80,26 @@ constexpr auto magnitude_range = [](auto i, auto values) {
 };
 
 // Σ p² g over a row of Pᵀ: what the diagonal of Pᵀ A P would be if A were only the diagonal g.
-constexpr auto restrict_diagonal = [](auto row, auto restrictor, auto fine, auto coarse) {
-  auto sum = var(row, scalar_t<decltype(coarse)>());
-  for (auto k : restrictor.row(row)) {
-    sum += norm(restrictor.values()[k]) * fine[restrictor.columns()[k]];
+struct RestrictedDiagonal {
+  static constexpr auto op = plus;
+  static constexpr auto term(auto /*row*/, auto k, const auto& r, const auto& fine) {
+    return norm(r.values()[k]) * fine[r.columns()[k]];
   }
-  coarse[row] = sum;
+};
+
+constexpr auto restrict_diagonal = [](auto row, auto fold, auto r, auto fine, auto coarse) {
+  coarse[row] = fold_row<RestrictedDiagonal>(fold, row, r, fine);
 };
 
 template <class T>
 Array<RealOf<T>> restricted(const RowBlock<T>& r, View<const RealOf<T>> gross) {
-  auto coarse = uninitialized<RealOf<T>>(gross.device(), r.local.rows());
-  if (r.rows.is_split()) {
-    parallel_for(coarse.size(), restrict_diagonal, r.local,
-                 read_only(r.columns->appended_to(gross)), coarse);
-  } else {
-    parallel_for(coarse.size(), restrict_diagonal, r.local, gross, coarse);
-  }
+  using R = RealOf<T>;
+  const View<const R> fine =
+      r.rows.is_split() ? View<const R>(r.columns->appended_to(gross)) : gross;
+  auto coarse = uninitialized<R>(gross.device(), r.local.rows());
+  const LongRowTotals<R> fold(gross.device(), *r.local.weft_pattern(), RestrictedDiagonal(), 0,
+                              r.local, fine);
+  parallel_for(coarse.size(), restrict_diagonal, fold, r.local, fine, coarse);
   return coarse;
 }
 
@@ -136,7 +155,9 @@ Array<T> Hierarchy<T>::prepare(Level<T>& level, Array<R>& gross) {
   const bool is_finest = &level == &levels_.front();
   if (is_finest) gross = uninitialized<R>(matrix_.device, n);
   auto coupled = uninitialized<T>(matrix_.device, n);
-  const auto own = parallel_reduce(n, maximum, std::array<R, 3>(), invert_level_row, a.local,
+  const LongRowTotals<RowParts<T>> fold(matrix_.device, *a.local.weft_pattern(), PartsOfRow(), {},
+                                        a.local);
+  const auto own = parallel_reduce(n, maximum, std::array<R, 3>(), invert_level_row, a.local, fold,
                                    is_finest, gross, level.inverse_diagonal, coupled);
   // This throws, and names the row.
   if (is_finest && !skips_zeros_ && own[2] != 0)

@@ -120,7 +120,8 @@ class MultigridCycle final : public Operator<W> {
     }
     ChebyshevIteration<W> smoother(
         diagonal,
-        [a = matrix.view](DenseView<const W> x, DenseView<W> y) { a.multiply(1, x, 0, y); }, degree,
+        [a = matrix.view](DenseView<const W> x, DenseView<W> y) { a.multiply(1, x, 0, y); },
+        matrix.view.coupling == nullptr ? &matrix.view.own : nullptr, degree,
         hierarchy_.is_hermitian() ? smoothed_ratio * degree : 1);
     Stage& stage =
         stages_.emplace_back(Stage{std::move(matrix), std::move(rounded), std::move(smoother)});

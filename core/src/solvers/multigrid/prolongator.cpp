@@ -25,19 +25,19 @@ constexpr std::int64_t least_plain_aggregate = 9;
 constexpr double least_wide_row = 5.5;
 constexpr double most_wide_row = 20;
 
-constexpr auto average_with_mirrored = [](auto row, auto a, auto averages) {
-  for (auto k : a.row(row)) {
-    auto mirrored = var(a.values()[k]);
-    when(a.columns()[k] < a.rows(), [&] { mirrored = conj(mirrored_element(a, row, k)); });
-    averages[k] = (a.values()[k] + mirrored) / 2;
-  }
+constexpr auto average_with_mirrored = [](auto k, auto row, auto /*pattern*/, auto a,
+                                          auto averages) {
+  auto mirrored = var(a.values()[k]);
+  when(a.columns()[k] < a.rows(), [&] { mirrored = conj(mirrored_element(a, row, k)); });
+  averages[k] = (a.values()[k] + mirrored) / 2;
 };
 
 /// On the matrix's own pattern. Entries in other ranks' columns stay as they are.
 template <class T>
 RowBlock<T> hermitian_part(const RowBlock<T>& a) {
   Csr<T> part = with_pattern<T>(a.local.device(), a.local.weft_pattern());
-  parallel_for(part.rows(), average_with_mirrored, a.local, part.values());
+  for_each_entry(part.device(), *part.weft_pattern(), average_with_mirrored, a.local,
+                 part.values());
   return a.with(std::move(part));
 }
 

@@ -90,22 +90,17 @@ constexpr auto draw_priority = [](auto i, auto first, auto graph, auto known, au
   return cast<int>(is_undecided(key));
 };
 
-constexpr auto highest_around(auto i, auto graph, auto keys) {
-  auto highest = var(i, not_root);
-  for (auto k : graph.row(i)) highest = weft::max(highest, keys[graph.columns()[k]]);
-  return highest;
-}
-
 // Once a root is near, or no node near can become one, it stays so.
-constexpr auto spread_keys = [](auto i, auto graph, auto keys, auto near) {
-  when(is_undecided(var(near[i])), [&] { near[i] = highest_around(i, graph, keys); });
+constexpr auto spread_keys = [](auto i, auto fold, auto graph, auto keys, auto near) {
+  when(is_undecided(var(near[i])),
+       [&] { near[i] = fold_row<HighestAround>(fold, i, graph, keys); });
 };
 
 // Yields 1 for a node that is still undecided.
-constexpr auto decide_root = [](auto i, auto graph, auto near, auto keys) {
+constexpr auto decide_root = [](auto i, auto fold, auto graph, auto near, auto keys) {
   auto key = var(keys[i]);
   when(is_undecided(key), [&] {
-    const auto highest = weft::max(key, highest_around(i, graph, near));
+    const auto highest = weft::max(key, fold_row<HighestAround>(fold, i, graph, near));
     keys[i] = key = select(highest == key, root, select(highest == root, not_root, key));
   });
   return cast<int>(is_undecided(key));
@@ -132,11 +127,16 @@ void mark_roots(const StrongGraph& graph, Spacing spacing, View<std::int32_t> ma
   auto near = uninitialized<std::uint32_t>(device, nodes.local_size());
   int is_open = parallel_reduce(n, maximum, 0, draw_priority, nodes.owners.first(), pattern,
                                 read_only(marks), keys, near);
+  const auto around = [&](View<const std::uint32_t> values) {
+    return LongRowTotals<std::uint32_t>(device, pattern, HighestAround(), not_root, pattern,
+                                        values);
+  };
   while (nodes.owners.communicator().maximum(is_open) > 0) {
     nodes.update(region_of(keys));
-    parallel_for(n, spread_keys, pattern, read_only(keys), near);
+    parallel_for(n, spread_keys, around(keys), pattern, read_only(keys), near);
     nodes.update(region_of(near));
-    is_open = parallel_reduce(n, maximum, 0, decide_root, pattern, read_only(near), keys);
+    is_open =
+        parallel_reduce(n, maximum, 0, decide_root, around(near), pattern, read_only(near), keys);
   }
   parallel_for(n, mark_root, read_only(keys), marks);
 }

@@ -1,8 +1,17 @@
 #pragma once
 
 #include "solvers/multigrid/strength.hpp"
+#include "sparse/row_fold.hpp"
 
 namespace weft::detail {
+
+/// For `fold_row`: the highest of the values at a node's neighbours.
+struct HighestAround {
+  static constexpr auto op = maximum;
+  static constexpr auto term(auto /*node*/, auto k, const auto& graph, const auto& values) {
+    return var(values[graph.columns()[k]]);
+  }
+};
 
 /// How the roots of aggregates are placed.
 enum class Spacing : std::uint8_t {

@@ -21,17 +21,17 @@ constexpr int most_diffusive_ratio = 3;
 constexpr float least_kept_share = 0.1F;
 constexpr std::int32_t no_aggregate = INT32_MAX;
 
+// Yields 1 where the row of I − ω D⁻¹ A is mostly zeros.
 constexpr auto damp_row = [](auto row, auto a, auto longest, auto omega, auto d, auto factors) {
-  const auto is_long = a.row_offsets()[row + 1] - a.row_offsets()[row] > longest;
-  factors[row] = select(is_long, 0, -omega * d[row]);
+  const auto length = a.row_offsets()[row + 1] - a.row_offsets()[row];
+  const auto factor = select(length > longest, 0, -omega * d[row]);
+  factors[row] = factor;
+  return cast<int>((factor == 0) & (length > 1));
 };
 
-// A row of I − ω D⁻¹ A. Yields 1 where that is mostly zeros.
-constexpr auto jacobi_row = [](auto row, auto a, auto factors, auto values) {
-  for (auto k : a.row(row)) {
-    values[k] = factors[row] * a.values()[k] + select(a.columns()[k] == row, 1, 0);
-  }
-  return cast<int>((factors[row] == 0) & (a.row_offsets()[row + 1] - a.row_offsets()[row] > 1));
+constexpr auto jacobi_entry = [](auto k, auto row, auto pattern, auto a, auto factors,
+                                 auto values) {
+  values[k] = factors[row] * a[k] + select(pattern.columns()[k] == row, 1, 0);
 };
 
 /// The smaller of an entry and its mirror image. It is 0 where they differ much, or that is another
@@ -49,12 +49,13 @@ constexpr auto common_part(auto a, auto row, auto k) {
 // such a way that F b = A b for the near-null vector b:
 //
 //   f_ii = a_ii + Σ (a_ij − f_ij) b_j / b_i.
-constexpr auto filter_row = [](auto row, auto a, auto is_hermitian, auto mode, auto f) {
+constexpr auto filter_row = [](auto row, auto a, auto factors, auto is_hermitian, auto mode,
+                               auto f) {
   auto lumped = var(row, scalar_t<decltype(a.values())>());
   auto next = var(f.row_offsets()[row]);
   auto diagonal = var(row, -1);
   const auto last = f.row_offsets()[row + 1] - 1;
-  when(next <= last, [&] {
+  when((next <= last) & (factors[row] != 0), [&] {
     for (auto k : a.row(row)) {
       const auto column = a.columns()[k];
       const auto place = weft::min(next, last);
@@ -156,16 +157,17 @@ ProlongatorSmoother<T>::ProlongatorSmoother(const RowBlock<T>& a, View<const T> 
                                             double largest)
     : a_(a), factors_(uninitialized<T>(a.local.device(), a.local.rows())) {
   const std::int64_t longest = longest_smoothed_row * (a.total_nnz() / a.rows.total() + 1);
-  parallel_for(a.local.rows(), damp_row, a.local, longest,
-               static_cast<RealOf<T>>(4 / (3 * largest)), inverse_diagonal, factors_);
+  skips_rows_ =
+      parallel_reduce(a.local.rows(), maximum, 0, damp_row, a.local, longest,
+                      static_cast<RealOf<T>>(4 / (3 * largest)), inverse_diagonal, factors_) != 0;
 }
 
 template <class T>
 RowBlock<T> ProlongatorSmoother<T>::smoothed(const RowBlock<T>& tentative) const {
   Csr<T> step = with_pattern<T>(a_.local.device(), a_.local.weft_pattern());
-  const bool has_zeros =
-      parallel_reduce(step.rows(), maximum, 0, jacobi_row, a_.local, factors_, step.values()) != 0;
-  return product(a_.with(has_zeros ? drop_small(step) : std::move(step)), tentative);
+  for_each_entry(step.device(), *step.weft_pattern(), jacobi_entry, a_.local.values(), factors_,
+                 step.values());
+  return product(a_.with(skips_rows_ ? drop_small(step) : std::move(step)), tentative);
 }
 
 template <class T>
@@ -178,7 +180,7 @@ RowBlock<T> ProlongatorSmoother<T>::smoothed_sparingly(const RowBlock<T>& tentat
   const Array<RealOf<T>> whole_mode = a_.columns->appended_to(mode);
   const bool filters = !is_hermitian || strong.pattern->nnz() < a_.local.nnz();
   Csr<T> filtered = filters ? with_pattern<T>(device, strong.pattern) : sharing_values(a_.local);
-  if (filters) parallel_for(n, filter_row, a_.local, is_hermitian, whole_mode, filtered);
+  if (filters) parallel_for(n, filter_row, a_.local, factors_, is_hermitian, whole_mode, filtered);
 
   const RowBlock<T> t = rows_for(a_, tentative);
   auto aggregates = uninitialized<std::int32_t>(device, t.local.rows());

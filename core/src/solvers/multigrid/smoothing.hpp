@@ -22,6 +22,7 @@ class ProlongatorSmoother {
  private:
   const RowBlock<T>& a_;
   Array<T> factors_;  // −ω / a_ii, or 0 for a row that is left unsmoothed.
+  bool skips_rows_;
 };
 
 }  // namespace weft::detail

@@ -11,8 +11,9 @@
 #include <utility>
 
 #include "solvers/multigrid/tentative.hpp"
-#include "sparse/pattern_tools.hpp"
+#include "sparse/row_fold.hpp"
 #include "weft/parallel/parallel_reduce.hpp"
+#include "weft/sparse/filter.hpp"
 
 namespace weft::detail {
 namespace {
@@ -41,20 +42,25 @@ constexpr auto square_coupling = [](auto k, auto row, auto /*pattern*/, auto a, 
 
 constexpr auto negated_root = [](auto k, auto values) { values[k] = -sqrt(values[k]); };
 
-// Yields 1 where the row may have a weak coupling.
-constexpr auto find_strongest = [](auto row, auto a, auto scales, auto threshold, auto strongest) {
-  using R = scalar_t<decltype(strongest)>;
-  auto most = var(row, R());
-  auto least = var(row, numeric_limits<R>::max());
-  for (auto k : a.row(row)) {
-    when(a.columns()[k] != row, [&] {
-      const auto coupling = coupling_at(a, scales, row, k);
-      most = weft::max(most, coupling);
-      least = weft::min(coupling, least);
-    });
+// The largest coupling, and the largest negated one.
+struct CouplingRange {
+  static constexpr auto op = [](const auto& a, const auto& b) {
+    return std::array{weft::max(a[0], b[0]), weft::max(b[1], a[1])};
+  };
+  static constexpr auto term(auto row, auto k, const auto& a, const auto& scales) {
+    const auto coupling = coupling_at(a, scales, row, k);
+    const auto is_diagonal = a.columns()[k] == row;
+    return std::array{select(is_diagonal, 0, coupling),
+                      select(is_diagonal, numeric_limits<decltype(coupling)>::lowest(), -coupling)};
   }
-  strongest[row] = most;
-  return cast<int>(!(least > threshold * most));
+};
+
+// Yields 1 where the row may have a weak coupling.
+constexpr auto find_strongest = [](auto row, auto fold, auto a, auto scales, auto threshold,
+                                   auto strongest) {
+  const auto found = fold_row<CouplingRange>(fold, row, a, scales);
+  strongest[row] = found[0];
+  return cast<int>(!(-found[1] > threshold * found[0]));
 };
 
 // A node with no coupling of its own, as in a boundary row, is no one's neighbour.
@@ -66,6 +72,11 @@ constexpr auto is_in_graph(auto row, auto k, auto a, auto scales, auto threshold
   return (row == column) |
          ((other > 0) & ((coupling > threshold * own) | (coupling > threshold * other)));
 }
+
+constexpr auto mark_strong = [](auto k, auto row, auto /*pattern*/, auto a, auto scales,
+                                auto threshold, auto strongest, auto marks) {
+  marks[k] = is_in_graph(row, k, a, scales, threshold, strongest);
+};
 
 constexpr auto count_strong = [](auto row, auto a, auto scales, auto threshold, auto strongest,
                                  auto counts) {
@@ -103,11 +114,19 @@ StrongGraph strong_part(const RowBlock<T>& matrix, View<const RealOf<T>> scales,
   const Csr<T>& a = matrix.local;
   auto strongest = uninitialized<R>(a.device(), a.cols());
   const auto share = static_cast<R>(threshold);
+  const LongRowTotals<std::array<R, 2>> fold(a.device(), *a.weft_pattern(), CouplingRange(),
+                                             {0, std::numeric_limits<R>::lowest()}, a, scales);
   const int has_weak =
-      parallel_reduce(a.rows(), maximum, 0, find_strongest, a, scales, share, strongest);
+      parallel_reduce(a.rows(), maximum, 0, find_strongest, fold, a, scales, share, strongest);
   matrix.columns->update(region_of(strongest));
   if (has_weak == 0) return {a.weft_pattern(), matrix.columns};
 
+  if (has_long_rows(a.device(), *a.weft_pattern())) {
+    auto marks = uninitialized<std::int32_t>(a.device(), a.nnz() + 1);
+    for_each_entry(a.device(), *a.weft_pattern(), mark_strong, a, scales, share,
+                   read_only(strongest), marks);
+    return {keep_marked(a.device(), a, std::move(marks)).weft_pattern(), matrix.columns};
+  }
   auto offsets = uninitialized<std::int32_t>(a.device(), a.rows() + 1);
   parallel_for(a.rows(), count_strong, a, scales, share, read_only(strongest), offsets);
   const std::int64_t nnz = counts_to_offsets(a.device(), offsets.view());

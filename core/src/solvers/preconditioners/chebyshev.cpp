@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "parallel/spans.hpp"
 #include "solvers/preconditioners/inverse_diagonal.hpp"
 #include "solvers/preconditioners/largest_eigenvalue.hpp"
 #include "solvers/tables.hpp"
@@ -29,6 +30,11 @@ constexpr auto relax_after_first = [](auto i, auto growth, auto omega, auto d, a
 };
 
 constexpr auto subtract_from = [](auto i, auto b, auto q) { q[i] = b[i] - q[i]; };
+
+// A CPU's plugin fuses the steps by itself, and has vector code for the product.
+bool takes_fused_steps(const DeviceState& device) {
+  return works_in_tiles(device) && !device.is_native();
+}
 
 /// The roots of the Chebyshev polynomial on [1 / ratio, 1], in Leja's order: the largest, and then
 /// always the one with the greatest product of distances from those before it.
@@ -60,7 +66,8 @@ class Chebyshev final : public Operator<T> {
         inverse_diagonal_(uninitialized<T>(matrix.device, matrix.rows)),
         iteration_(
             inverse_diagonal_,
-            [&matrix](DenseView<const T> x, DenseView<T> y) { matrix.apply(x, y); }, degree,
+            [&matrix](DenseView<const T> x, DenseView<T> y) { matrix.apply(x, y); },
+            matrix.coupling ? nullptr : std::get_if<Csr<T>>(&matrix.matrix), degree,
             4.0 * degree * degree) {
     refresh();
   }
@@ -85,17 +92,22 @@ class Chebyshev final : public Operator<T> {
 
 template <class T>
 ChebyshevIteration<T>::ChebyshevIteration(View<const T> inverse_diagonal, BlockProduct<T> product,
-                                          int degree, double ratio)
+                                          const Csr<T>* whole, int degree, double ratio)
     : inverse_diagonal_(inverse_diagonal),
       product_(std::move(product)),
+      fused_(takes_fused_steps(inverse_diagonal.device().weft_state()) ? whole : nullptr),
       roots_(chebyshev_roots(degree, ratio)),
       other_(inverse_diagonal.device(), inverse_diagonal.size()) {}
 
 template <class T>
 DenseView<const T> ChebyshevIteration<T>::residual(DenseView<const T> b, DenseView<const T> x) {
   const DenseView<T> q = other_.first(b.cols());
-  product_(x, q);
-  for_rows(q, subtract_from, b, q);
+  if (fused_ != nullptr) {
+    multiply_and_relax<T>(*fused_, {b, {}}, 1, x, q);
+  } else {
+    product_(x, q);
+    for_rows(q, subtract_from, b, q);
+  }
   return q;
 }
 
@@ -110,6 +122,8 @@ void ChebyshevIteration<T>::improve(DenseView<const T> b, DenseView<T> x, bool f
     const auto omega = static_cast<RealOf<T>>(1 / (roots_[k] * eigenvalue_margin * largest_));
     if (k == 0 && from_zero) {
       for_rows(b, relax_from_zero, omega, d, b, next);
+    } else if (fused_ != nullptr) {
+      multiply_and_relax<T>(*fused_, {b, d}, omega, now, next);
     } else if (k == 1 && from_zero) {
       product_(now, next);
       for_rows(b, relax_after_first, static_cast<RealOf<T>>(1 + roots_[0] / roots_[1]), omega, d,

@@ -2,6 +2,7 @@
 
 #include "solvers/operators/work_columns.hpp"
 #include "solvers/preconditioners/largest_eigenvalue.hpp"
+#include "weft/sparse/csr.hpp"
 
 namespace weft::detail {
 
@@ -14,9 +15,10 @@ template <class T>
 class ChebyshevIteration {
  public:
   /// `degree` steps, over the eigenvalues above the largest divided by `ratio`. The inverse
-  /// diagonal outlives it, and has 0 for a row that is to be left alone.
-  ChebyshevIteration(View<const T> inverse_diagonal, BlockProduct<T> product, int degree,
-                     double ratio);
+  /// diagonal outlives it, and has 0 for a row that is to be left alone. So does `whole`, the
+  /// matrix of the product where one holds all of it: on a GPU each step is then one kernel.
+  ChebyshevIteration(View<const T> inverse_diagonal, BlockProduct<T> product, const Csr<T>* whole,
+                     int degree, double ratio);
 
   [[nodiscard]] View<const T> inverse_diagonal() const { return inverse_diagonal_; }
   /// An estimate of the largest eigenvalue of D⁻¹A, which may be a little low.
@@ -34,6 +36,7 @@ class ChebyshevIteration {
  private:
   View<const T> inverse_diagonal_;
   BlockProduct<T> product_;
+  const Csr<T>* fused_;
   std::vector<double> roots_;  ///< As shares of the interval's top.
 
   WorkColumns<T> other_;  ///< The iterates alternate between this and X.

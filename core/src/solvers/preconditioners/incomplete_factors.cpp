@@ -3,9 +3,11 @@
 //
 // A GPU would solve with a triangle level by level, and a mesh has thousands of levels. Where a few
 // of Jacobi's sweeps over all rows come close to that solution, they take its place (Anzt, Chow and
-// Dongarra, 2015). With as many for both triangles, the inverse of IC(0) stays Hermitian.
+// Dongarra, 2015). With as many for both triangles, the inverse of IC(0) stays Hermitian. A band
+// has a substitution of its own.
 
 #include "parallel/spans.hpp"
+#include "solvers/preconditioners/band_substitution.hpp"
 #include "solvers/preconditioners/row_schedule.hpp"
 #include "solvers/scrambled_index.hpp"
 #include "solvers/tables.hpp"
@@ -101,6 +103,8 @@ constexpr int sweep_counts[] = {2, 4, 6, 8, 10};
 constexpr float close_share = 0.05F;
 // A few elements of the exact solution are small by cancellation.
 constexpr std::int64_t rows_for_each_far_one = 50;
+// A GPU takes as long over a level as one core over this many rows.
+constexpr std::int64_t least_rows_of_a_level = 32;
 
 template <class T>
 class IncompleteFactors final : public Operator<T> {
@@ -118,11 +122,15 @@ class IncompleteFactors final : public Operator<T> {
     const std::int64_t row =
         parallel_reduce(n, minimum, n, find_diagonal, *matrix.weft_pattern(), diagonals_);
     if (row < n) refuse("needs a diagonal entry in " + row_text(row));
+    if (!this->device.weft_state().is_native() && n < least_rows_of_a_level * forward_.levels()) {
+      host_matrix_ = to_device(weft::device("cpu"), matrix);
+      on_host_ = std::make_unique<IncompleteFactors>(host_matrix_, is_cholesky);
+    }
   }
 
   void apply(DenseView<const T> r, DenseView<T> z) override {
     for (std::int64_t j = 0; j < r.cols(); ++j) {
-      sweeps_ > 0 ? sweep(r.column(j), z.column(j)) : substitute(r.column(j), z.column(j));
+      solve(r.column(j), z.column(j));
     }
   }
 
@@ -134,12 +142,19 @@ class IncompleteFactors final : public Operator<T> {
       row = factor(shift);
     }
     require_pivots(row);
-    choose_sweeps();
+    choose_solve();
   }
 
   /// Returns the first row with a bad pivot, or else the number of rows.
   std::int64_t factor(double shift) {
     const std::int64_t n = lu_.rows();
+    if (on_host_) {
+      copy(matrix_.values(), host_matrix_.values());
+      const std::int64_t row = on_host_->factor(shift);
+      copy(on_host_->lu_.values(), lu_.values());
+      copy(on_host_->inverse_pivots_, inverse_pivots_);
+      return row;
+    }
     copy(matrix_.values(), lu_.values());
     forward_.run(factor_row, lu_, read_only(diagonals_), static_cast<RealOf<T>>(1 + shift),
                  inverse_pivots_);
@@ -156,6 +171,11 @@ class IncompleteFactors final : public Operator<T> {
   [[nodiscard]] const Csr<T>& factors() const { return lu_; }
 
  private:
+  void solve(View<const T> r, View<T> z) {
+    if (band_) return band_->solve(r, z);
+    sweeps_ > 0 ? sweep(r, z) : substitute(r, z);
+  }
+
   void substitute(View<const T> r, View<T> z) {
     const View<const T> solved = z;
     forward_.run(solve_lower_row, std::as_const(lu_), read_only(diagonals_), r, solved, z);
@@ -182,27 +202,37 @@ class IncompleteFactors final : public Operator<T> {
     }
   }
 
-  void choose_sweeps() {
+  void choose_solve() {
     sweeps_ = 0;
+    band_.reset();
     const std::int64_t n = lu_.rows();
     const std::int64_t levels = std::max(forward_.levels(), back_.levels());
     if (!works_in_tiles(this->device.weft_state()) || levels <= std::ranges::max(sweep_counts))
       return;
     if (work_.empty()) work_ = uninitialized<T>(this->device, 2 * n);
     auto r = uninitialized<T>(this->device, n);
-    auto exact = uninitialized<T>(this->device, n);
     auto found = uninitialized<T>(this->device, n);
     parallel_for(n, fill_trial, read_only(inverse_pivots_), r);
-    substitute(r, exact);
+    IncompleteFactors& reference = on_host_ ? *on_host_ : *this;
+    auto exact = uninitialized<T>(reference.device, n);
+    copy(r, exact);
+    reference.substitute(exact, exact);
+    if (on_host_) exact = to_device(this->device, exact);
+    const auto is_close = [&] {
+      solve(r, found);
+      return parallel_reduce(n, plus, std::int64_t{0}, is_far, close_share, read_only(exact),
+                             read_only(found)) <= n / rows_for_each_far_one;
+    };
     for (const int count : sweep_counts) {
       sweeps_ = count;
-      sweep(r, found);
-      const std::int64_t far = parallel_reduce(n, plus, std::int64_t{0}, is_far, close_share,
-                                               read_only(exact), read_only(found));
-      if (far <= n / rows_for_each_far_one) return;
+      if (is_close()) return;
     }
     sweeps_ = 0;
     work_ = {};
+    band_ = BandSubstitution<T>::of(
+        {lu_.row_offsets(), lu_.columns(), lu_.values(), diagonals_, inverse_pivots_});
+    // Its transfer matrices may grow where the solution does not.
+    if (band_ && !is_close()) band_.reset();
   }
 
   static std::string row_text(std::int64_t row) {
@@ -222,6 +252,10 @@ class IncompleteFactors final : public Operator<T> {
   RowSchedule back_;
   int sweeps_ = 0;  // For each triangle; 0 for substitution.
   Array<T> work_;
+  std::optional<BandSubstitution<T>> band_;
+  // Where the levels are narrow, the CPU factors a copy.
+  Csr<T> host_matrix_;
+  std::unique_ptr<IncompleteFactors> on_host_;
 };
 
 template <class T>
