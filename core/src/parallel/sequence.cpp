@@ -10,8 +10,8 @@ void Sequence::run(Device device, const std::function<void()>& work) {
   DeviceState& state = device.weft_state();
   StreamState& stream = state.default_stream();
   // The checker and the profiler must see each launch.
-  const bool may_record = !state.is_native() && !state.is_checked && !state.is_profiled &&
-                          Recording::of(stream) == nullptr;
+  const bool may_record = !state.is_native() && !state.is_understudy && !state.is_checked &&
+                          !state.is_profiled && Recording::of(stream) == nullptr;
   if (!may_record || runs_left_ > 0) {
     run_once(device, work);
     runs_left_ = std::max(runs_left_ - 1, 0);
