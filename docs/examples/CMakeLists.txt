@@ -7,13 +7,20 @@ function(weft_example name source)
                                                    OUTPUT_NAME ${name})
 endfunction()
 
-foreach(name finite_elements heat transpose two_backends vector_add wedge)
+foreach(name cylinder finite_elements heat molecules shielding transpose two_backends vector_add wedge)
   weft_example(${name} ${name}.cpp)
 endforeach()
 
 foreach(name heat transpose vector_add wedge)
   weft_device_test(example.${name} COMMAND example_${name})
   weft_device_test(example.${name}.checked COMMAND example_${name} ENVIRONMENT WEFT_CHECK=1 ON cpu)
+endforeach()
+foreach(run "cylinder;4" "molecules;10" "shielding;5000")
+  list(POP_FRONT run name)
+  weft_device_test(example.${name} COMMAND example_${name} ${name}.ppm ON cpu)
+  weft_device_test(example.${name}.short COMMAND example_${name} /dev/null ${run})
+  weft_device_test(example.${name}.checked COMMAND example_${name} /dev/null ${run}
+                   ENVIRONMENT WEFT_CHECK=1 ON cpu)
 endforeach()
 # A device must first compile the many kernels of assembly and of the solver.
 get_property(other_backends GLOBAL PROPERTY weft_test_backends)

@@ -50,7 +50,7 @@ class BlockPool {
     lock.unlock();
     Block& block = node.mapped();
     block.stream = stream;
-    if (!retire(block)) return;
+    retire(block);
     node.key() = block.bytes;
     lock.lock();
     idle_bytes_ += block.bytes;
@@ -93,8 +93,8 @@ class BlockPool {
 
   /// Gets the memory and the address for a block, or throws an error that says "cannot <action>".
   virtual void make(Block& block, const std::string& action) = 0;
-  /// Notes that a block was freed on its stream. False where it was given back instead.
-  virtual bool retire(Block& block) noexcept = 0;
+  /// Notes that a block was freed on its stream.
+  virtual void retire(Block& block) noexcept = 0;
   /// Whether later work on `stream` may use a kept block. It must not wait.
   [[nodiscard]] virtual bool is_usable(const Block& block, const Stream& stream) const = 0;
   /// Waits for the work that uses the blocks, which are then destroyed unless it throws.
@@ -126,7 +126,10 @@ class BlockPool {
     try {
       make(node.mapped(), action_of(bytes));
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::out_of_memory) throw;
+      if (error.code() != ErrorCode::out_of_memory) {
+        try_to_trim();  // A device that has failed will not reuse its blocks.
+        throw;
+      }
       trim(nullptr);
       make(node.mapped(), action_of(bytes));
     }

@@ -39,11 +39,10 @@ void Allocator::make(Block& block, const std::string& action) {
   block.address = reinterpret_cast<std::uint64_t>(start);
 }
 
-bool Allocator::retire(Block& block) noexcept {
+void Allocator::retire(Block& block) noexcept {
   block.memory.serial = ++serial_;
   block.memory.is_settled = false;
   block.memory.is_recorded = false;
-  return true;
 }
 
 // Never makes a stream wait for another, which may itself be waiting for this one.

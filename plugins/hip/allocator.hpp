@@ -40,7 +40,7 @@ class Allocator final : public gpu::BlockPool<hipStream_t, LastUse> {
 
  private:
   void make(Block& block, const std::string& action) override;
-  bool retire(Block& block) noexcept override;
+  void retire(Block& block) noexcept override;
   [[nodiscard]] bool is_usable(const Block& block, const hipStream_t& stream) const override;
   void release(const Blocks& blocks) override;
   void destroy(const Block& block) const noexcept;

@@ -48,10 +48,7 @@ void Allocator::make(Block& block, const std::string& action) {
   block.address = reinterpret_cast<std::uint64_t>(start);
 }
 
-bool Allocator::retire(Block& block) noexcept {
-  block.stream->expect_foreign_work();
-  return true;
-}
+void Allocator::retire(Block& block) noexcept { block.stream->expect_foreign_work(); }
 
 bool Allocator::is_usable(const Block& block, const std::shared_ptr<Stream>& stream) const {
   const std::scoped_lock lock(distrust_mutex_);

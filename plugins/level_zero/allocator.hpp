@@ -44,7 +44,7 @@ class Allocator final : private gpu::BlockPool<std::shared_ptr<Stream>, Memory> 
 
  private:
   void make(Block& block, const std::string& action) override;
-  bool retire(Block& block) noexcept override;
+  void retire(Block& block) noexcept override;
   [[nodiscard]] bool is_usable(const Block& block,
                                const std::shared_ptr<Stream>& stream) const override;
   void release(const Blocks& blocks) override;

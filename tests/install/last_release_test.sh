@@ -28,6 +28,7 @@ echo "$listing"
 for plugin in example opencl; do
   grep -qE "^$plugin +available +$work/plugins/" <<< "$listing"
   "$BUILD/bin/weft" conformance --device "$plugin"
+  WEFT_BACKEND=$plugin "$BUILD/tests/test_language"
 done
 
 # build_example NAME COMPILER OPTION...

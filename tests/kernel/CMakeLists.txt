@@ -2,6 +2,13 @@ weft_test_program(kernel OPTIMISED SOURCES hazards.cpp meaning.cpp LIBRARIES wef
 weft_device_test(kernel COMMAND test_kernel)
 weft_device_test(checked.kernel COMMAND test_kernel ENVIRONMENT WEFT_CHECK=1 ON cpu)
 
+weft_test_program(language OPTIMISED SOURCES exits.cpp forms.cpp kit.cpp shapes.cpp
+                  LIBRARIES weft::core)
+weft_device_test(language COMMAND test_language)
+weft_device_test(checked.language COMMAND test_language ENVIRONMENT WEFT_CHECK=1 ON cpu)
+weft_compiler_test(compiler.language COMMAND test_language
+                   ENVIRONMENT WEFT_BACKEND=cpu WEFT_CPU_CODE=compiled)
+
 weft_test_program(kernel_limits SOURCES local_arrays.cpp plain_variables.cpp LIBRARIES weft::core)
 weft_device_test(kernel.limits COMMAND test_kernel_limits ON cpu opencl)
 

@@ -83,7 +83,7 @@ TEST_CASE("leaving a traced loop or a when early is refused") {
                      break;
                    }
                  }),
-                 "use weft::while_loop");
+                 "write `if (weft::when(condition)) break;`");
   CHECK_CONTAINS(refusal([](auto i, auto y) {
                    when(i > 1, [&] {
                      for (auto k : range(0, i)) {
@@ -92,7 +92,7 @@ TEST_CASE("leaving a traced loop or a when early is refused") {
                      }
                    });
                  }),
-                 "use weft::while_loop");
+                 "write `if (weft::when(condition)) break;`");
   CHECK_CONTAINS(refusal([](auto i, auto y) {
                    // NOLINTNEXTLINE(readability-redundant-control-flow): that is the mistake.
                    when(i > 3, [] { return; });

@@ -54,7 +54,7 @@ TEST_CASE("variables, elements and the order of evaluation") {
       6,
       [](auto i, auto y) {
         y(i, 0) = 5;
-        auto&& before = y(i, 0);  // The value read now, not a reference.
+        const auto before = y(i, 0);
         y(i, 1) = y(i, 0) = 7;
         y(i, 2) = before;
         y(i, 3) = y(i, 2);

@@ -56,16 +56,16 @@ void launches(weft::Array<double>& y, const weft::Array<double>& fixed, weft::Ar
       },
       y);
 #endif
-#ifdef case_random_number  // call rand()
+#ifdef case_random_number  // call only constexpr functions
   parallel_for(1, [](auto i, auto y) { y[i] = std::rand(); }, y);
 #endif
 #ifdef case_plain_helper  // constexpr functions
   parallel_for(1, [](auto i, auto y) { y[i] = not_constexpr(1); }, y);
 #endif
-#ifdef case_throwing  // do not throw
+#ifdef case_throwing  // not constexpr
   parallel_for(1, [](auto i, auto y) { weft::when(y[i] < 0, [] { throw 1; }); }, y);
 #endif
-#ifdef case_nested_launch  // do not throw, launch
+#ifdef case_nested_launch  // not constexpr
   parallel_for(
       1,
       [](auto i, auto y) {
@@ -112,41 +112,50 @@ void launches(weft::Array<double>& y, const weft::Array<double>& fixed, weft::Ar
       },
       y);
 #endif
-#ifdef case_named_element  // store with `x[i] = ...`
-  parallel_for(
-      1,
-      [](auto i, auto y) {
-        auto v = y[i];
-        v = 1;
-      },
-      y);
-#endif
-#ifdef case_referenced_element  // store with `x[i] = ...`
-  parallel_for(
-      1,
-      [](auto i, auto y) {
-        auto&& v = y[i];
-        v += 1;
-      },
-      y);
-#endif
-#ifdef case_named_element_from_element  // store with `x[i] = ...`
-  parallel_for(
-      1,
-      [](auto i, auto y) {
-        auto v = y[i];
-        v = y[0];
-      },
-      y);
-#endif
-#ifdef case_named_struct_element  // weft::var(x[i])
+#ifdef case_named_partial_struct  // store with `x[i] = ...`
   parallel_for(
       1,
       [](auto i, auto p) {
-        auto v = p[i];
-        v.first = 1;
+        auto&& v = p[i];
+        v.x = 1;
       },
-      pairs);
+      weft::zeros<Tagged>(1));
+#endif
+#ifdef case_returned_element  // decltype(auto)
+  parallel_for(1, [](auto i, auto y) { [&] { return y[i]; }() = 1; }, y);
+#endif
+#ifdef case_plain_struct  // weft::make
+  parallel_for(1, [](auto i, auto y, auto p) { p[i] = Pair{y[i], 0}; }, y, pairs);
+#endif
+#ifdef case_plain_table  // weft::lookup
+  parallel_for(1, [](auto i, auto y) { y[i] = std::array{1, 2}[i]; }, y);
+#endif
+#ifdef case_changing_table  // not constexpr
+  static double table[2];
+  parallel_for(1, [](auto i, auto y) { y[i] = weft::lookup(table, i); }, y);
+#endif
+#ifdef case_global_in_a_long_loop  // pass a global as an argument
+  parallel_for(
+      1,
+      [](auto i, auto y) {
+        for (int k : weft::range(0, 1000000)) y[i] += k * mutable_global;
+      },
+      y);
+#endif
+#ifdef case_standard_function  // weft::sqrt for std::sqrt
+  parallel_for(1, [](auto i, auto y) { y[i] = std::sqrt(y[i]) + std::pow(y[i], 2); }, y);
+#endif
+#ifdef case_standard_maximum  // cannot test a Weft value
+  parallel_for(1, [](auto i, auto y) { y[i] = std::max(y[i], y[0]); }, y);
+#endif
+#ifdef case_one_index_of_two  // one index for each dimension
+  parallel_for(1, [](auto i, auto y) { y[i] = 1; }, y.reshape({1, 1}));
+#endif
+#ifdef case_other_dimensions  // differ in their dimensions
+  y = y.reshape({1, 1}) + 1;
+#endif
+#ifdef case_const_struct  // pass an array that is not const
+  parallel_for(1, [](auto i, auto p) { p[i] = Pair{}; }, std::as_const(pairs));
 #endif
 #ifdef case_const_array  // pass an array that is not const
   parallel_for(1, [](auto i, auto x) { x[i] = 1; }, fixed);

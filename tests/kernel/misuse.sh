@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # misuse.sh COMPILER INCLUDE_FOLDER: each case of misuse.cpp fails, and its first error names the cure.
+# No other error follows, unless the first announces it.
 set -euo pipefail
 source_file=$(dirname "$0")/misuse.cpp
 compile=("$1" -std=c++20 -w)
@@ -18,9 +19,10 @@ cases=0
 failures=0
 while read -r name cure; do
   cases=$((cases + 1))
-  first=$("${compile[@]}" "-D$name" 2>&1 | grep -m 1 'error' || true)
-  if [[ $first != *"Weft: "*"$cure"* ]]; then
-    echo "$name: the first error should say '$cure', but is: ${first:-(it compiled)}"
+  errors=$("${compile[@]}" "-D$name" 2>&1 | grep 'error: ' || true)
+  first=${errors%%$'\n'*}
+  if [[ $first != *"Weft: "*"$cure"* || ($first != "$errors" && $first != *"the next error"*) ]]; then
+    echo "$name: the one error should say '$cure', but is: ${errors:-(it compiled)}"
     failures=$((failures + 1))
   fi
 done < <(sed -n 's|^#ifdef \([a-z_]*\) *// |\1 |p' "$source_file")

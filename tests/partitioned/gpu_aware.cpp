@@ -126,11 +126,12 @@ TEST_CASE("a rank's own product is queued before its messages leave") {
     PartitionedVector<double> x(partition);
     PartitionedVector<double> y(partition);
     fill(x.owned(), 1.0 + static_cast<double>(row));
-    for (int round = 0; round < 4; ++round) multiply(1, a, x, 0, y);
+    const LinearOperator<double> product(a);  // Whose products are kernels, as a solver's are.
+    for (int round = 0; round < 4; ++round) product.apply(x.owned(), y.owned());
     const long before = simulated::launches();
     long queued = 0;
     on_start = [&] { queued = simulated::launches() - before; };
-    multiply(1, a, x, 0, y);
+    product.apply(x.owned(), y.owned());
     on_start = nullptr;
     if (row == 0) CHECK(queued == 2);  // The packing, and the product.
     CHECK(to_host(y.owned()) == Vector{row == 0 ? 8.0 : 7.0});

@@ -57,9 +57,18 @@ class Generator {
     Node node{Kind::block};
     for (int k = 0; k < statements; ++k) {
       node.children.push_back(depth > 0 && dice_.one_in(2) ? nested(depth - 1) : simple());
+      if (dice_.one_in(4)) node.children.push_back(exit());
     }
     scope_.variables.resize(outer);
     return node;
+  }
+
+  Node exit() {
+    const Exit kind = is_in_range_
+                          ? dice_.deal<Exit>({Exit::returns, Exit::breaks, Exit::continues})
+                          : Exit::returns;
+    const Node rare{Kind::lazy_and, Type::boolean, {condition(), condition()}};
+    return {Kind::exit, {}, {rare}, static_cast<std::uint64_t>(kind)};
   }
 
   Node item_program() {
@@ -134,16 +143,23 @@ class Generator {
     return declare(node);
   }
 
-  Node body(int depth) { return block(1 + dice_.below(2), depth); }
+  Node body(int depth, bool is_in_range = false) {
+    const bool outside = std::exchange(is_in_range_, is_in_range);
+    Node node = block(1 + dice_.below(2), depth);
+    is_in_range_ = outside;
+    return node;
+  }
 
   Node nested(int depth) {
-    switch (dice_.deal<Kind>(
-        {Kind::when, Kind::when, Kind::range, Kind::while_loop, Kind::with_local})) {
+    switch (dice_.deal<Kind>({Kind::when, Kind::else_when, Kind::range, Kind::range,
+                              Kind::while_loop, Kind::with_local})) {
       case Kind::when: {
         Node node{Kind::when, {}, {condition(), body(depth)}};
         if (dice_.one_in(2)) node.children.push_back(body(depth));
         return node;
       }
+      case Kind::else_when:
+        return {Kind::else_when, {}, {condition(), body(depth), condition(), body(0), body(0)}};
       case Kind::range: return range_loop(depth);
       case Kind::while_loop: return while_loop(depth);
       default: {
@@ -152,7 +168,7 @@ class Generator {
         node.children.push_back({Kind::block,
                                  {},
                                  {store(Storage::local),
-                                  body(depth),
+                                  body(depth, is_in_range_),
                                   {Kind::observe,
                                    Type::u32,
                                    {{Kind::load,
@@ -177,7 +193,7 @@ class Generator {
           with_constant(Op::multiply, with_constant(Op::add, expressions_.below(2), 1), step);
     }
     scope_.variables.push_back({Type::i64, false});
-    node.children.push_back(body(depth));
+    node.children.push_back(body(depth, true));
     scope_.variables.pop_back();
     return node;
   }
@@ -188,7 +204,8 @@ class Generator {
     const Node more{
         Kind::lazy_and, Type::boolean, {with_constant(Op::less, passes, 3), condition()}};
     Node repeated = body(depth);
-    repeated.children.push_back(
+    repeated.children.insert(
+        repeated.children.begin(),  // Before any exit.
         {Kind::assign, Type::i32, {with_constant(Op::add, passes, 1)}, passes.number});
     scope_.variables.pop_back();
     return {Kind::block, {}, {start, {Kind::while_loop, {}, {more, repeated}}}};
@@ -264,6 +281,7 @@ class Generator {
   Dice dice_;
   Batch batch_;
   Scope scope_;
+  bool is_in_range_ = false;
   Expressions expressions_{dice_, scope_};
 };
 

@@ -182,44 +182,61 @@ void ItemExecutor<Mode>::consume(const Node& node) {
 }
 
 template <class Mode>
-void ItemExecutor<Mode>::execute(const Node& node) {
+Exit ItemExecutor<Mode>::execute_range(const Node& node, const auto& step) {
+  const auto bound = [&](int k) { return evaluate<std::int64_t>(node.children[k]); };
+  for (auto index : range(bound(0), bound(1), step)) {
+    declare(index);
+    const Exit exit = execute(node.children[3]);
+    variables_.pop_back();
+    if (exit == Exit::returns) return exit;
+    if (exit == Exit::breaks) break;
+  }
+  return Exit::none;
+}
+
+template <class Mode>
+Exit ItemExecutor<Mode>::execute(const Node& node) {
   const std::vector<Node>& parts = node.children;
   const std::size_t outer = variables_.size();
+  const auto part = [&](int k) { return [&parts, k, this] { execute(parts[k]); }; };
+  const auto condition = [&](int k) {
+    return [&parts, k, this] { return evaluate<bool>(parts[k]); };
+  };
+  Exit exit = Exit::none;
   switch (node.kind) {
     case Kind::block:
-      for (const Node& statement : parts) execute(statement);
+      for (std::size_t k = 0; k < parts.size() && exit == Exit::none; ++k) exit = execute(parts[k]);
       for (; variables_.size() > outer; variables_.pop_back()) {
+        if (exit != Exit::none) continue;
         std::visit([&](const auto& value) { mix(hash_, value); }, variables_.back());
       }
-      return;
+      break;
+    case Kind::exit:
+      if (when(condition(0)())) exit = static_cast<Exit>(node.number);
+      break;
     case Kind::when: {
-      auto branch = when(evaluate<bool>(parts[0]), [&] { execute(parts[1]); });
-      if (parts.size() > 2) std::move(branch).otherwise([&] { execute(parts[2]); });
-      return;
+      auto branch = when(condition(0)(), part(1));
+      if (parts.size() > 2) std::move(branch).otherwise(part(2));
+      break;
     }
-    case Kind::range: {
-      const auto bound = [&](int k) { return evaluate<std::int64_t>(parts[k]); };
-      const auto loop = [&](const auto& step) {
-        for (auto index : range(bound(0), bound(1), step)) {
-          declare(index);
-          execute(parts[3]);
-          variables_.pop_back();
-        }
-      };
-      if (parts[2].kind != Kind::constant) return loop(bound(2));
-      return loop(from_bits<std::int64_t>(parts[2].number));
-    }
-    case Kind::while_loop:
-      return while_loop([&] { return evaluate<bool>(parts[0]); }, [&] { execute(parts[1]); });
+    case Kind::else_when:
+      when(condition(0)(), part(1)).else_when(condition(2), part(3)).otherwise(part(4));
+      break;
+    case Kind::range:
+      return parts[2].kind == Kind::constant
+                 ? execute_range(node, from_bits<std::int64_t>(parts[2].number))
+                 : execute_range(node, evaluate<std::int64_t>(parts[2]));
+    case Kind::while_loop: while_loop(condition(0), part(1)); break;
     case Kind::with_local: {
       auto array = local<local_size>(item_, evaluate<std::uint32_t>(parts[0]));
       auto* const enclosing = std::exchange(local_, &array);
-      execute(parts[1]);
+      exit = execute(parts[1]);
       local_ = enclosing;
-      return;
+      break;
     }
     default: with_plain_type(node.type, [&]<class T>(T) { consume<T>(node); });
   }
+  return exit;
 }
 
 template <class Mode>

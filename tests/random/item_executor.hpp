@@ -72,7 +72,9 @@ class ItemExecutor {
   template <class T>
   void consume(const Node& node);
   V<bool> compare(const Node& node);
-  void execute(const Node& node);
+  /// An exit is passed up to the loop or the lambda that it leaves.
+  Exit execute(const Node& node);
+  Exit execute_range(const Node& node, const auto& step);
 
   const Parameters<Mode>& parameters_;
   std::size_t program_;

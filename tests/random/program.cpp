@@ -6,12 +6,13 @@ namespace weft::test {
 namespace {
 
 constexpr const char* kind_names[] = {
-    "constant",      "scalar",     "item",       "lane",         "variable",       "operation",
-    "lazy_select",   "lazy_and",   "lazy_or",    "load",         "atomic",         "block",
-    "declare",       "assign",     "observe",    "store",        "approximate",    "print",
-    "when",          "range",      "while_loop", "with_local",   "group_block",    "for_items",
-    "for_all_items", "single",     "reduce",     "reduce_lanes", "inclusive_scan", "exclusive_scan",
-    "read_shared",   "group_when", "group_range"};
+    "constant",       "scalar",         "item",        "lane",       "variable",
+    "operation",      "lazy_select",    "lazy_and",    "lazy_or",    "load",
+    "atomic",         "block",          "declare",     "assign",     "observe",
+    "store",          "approximate",    "print",       "when",       "range",
+    "while_loop",     "with_local",     "else_when",   "exit",       "group_block",
+    "for_items",      "for_all_items",  "single",      "reduce",     "reduce_lanes",
+    "inclusive_scan", "exclusive_scan", "read_shared", "group_when", "group_range"};
 static_assert(std::size(kind_names) == static_cast<int>(Kind::group_range) + 1);
 
 }  // namespace

@@ -41,6 +41,8 @@ enum class Kind {
   range,        ///< (first, last, step, block). The index is a new variable.
   while_loop,   ///< (condition, block)
   with_local,   ///< (initial value, block)
+  else_when,    ///< (condition, block, condition, block, block)
+  exit,         ///< (condition). # = the Exit.
 
   // Statements of a group, which has one u64 of its own. A phase starts with a variable for each of
   // `carried_types`, which the item keeps, and one that copies the group's.
@@ -56,6 +58,9 @@ enum class Kind {
   group_when,   ///< (block, block). # = the bit of the group's value that decides.
   group_range,  ///< (block). The group's value from bit # on gives the count.
 };
+
+/// A `return` leaves the innermost lambda or the program, and the others a range within that.
+enum class Exit { none, returns, breaks, continues };
 
 /// `cells` is a buffer for each type. The others hold u32: `field` is in a buffer of structs.
 enum class Storage { cells, field, local, shared };

@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+#include "kernel/counted_loops.hpp"
+#include "kernel/exits.hpp"
+#include "weft/error.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -34,6 +38,7 @@ Loops survey_loops(const RawTrace& trace) {
     const BodyRange& body = trace.bodies[number];
     if (body.author == trace::Author::library) continue;
     while (!open.empty() && open.back() <= number) open.pop_back();
+    if (body.kind == trace::Body::counted) continue;
     if (body.repeats()) {
       const std::size_t length = body.end - body.begin + 1;
       loops.instructions += length;
@@ -106,32 +111,86 @@ void refuse_idle_bodies(const RawTrace& trace) {
         std::ranges::none_of(code, [](const auto& in) { return ir::has_effect(in.op); })) {
       trace::refuse(
           "the body of a weft::when or of a loop does nothing that a device can see: `return` "
-          "leaves only the lambda, and a variable that it changes must be declared with weft::var");
+          "leaves only the lambda, so write `if (weft::when(condition)) return;`, and a variable "
+          "that it changes must be declared with weft::var");
     }
   }
 }
+
+// All the runs of one kernel.
+class Tracing {
+ public:
+  Tracing(void (*run)(), std::span<const Slot> slots, const TraceShape& shape, bool counts_loops)
+      : run_(run), slots_(slots), shape_(shape), counts_loops_(counts_loops) {}
+
+  TracedKernel finish(bool is_searched) {
+    first_ = trace({});
+    if (has_counted_loop_) {
+      first_.by_pass.resize(first_.code.size());
+      retrace({.counts = true});
+    }
+    for (Exit& exit : first_.exits) find_target(exit);
+    if (is_searched) {
+      for (const RetracePlan& plan : plan_search(first_)) retrace(plan);
+    }
+    refuse_idle_bodies(first_);
+    lower_counted_loops(first_, literals_.tables);
+    lower_exits(first_);
+    return simplify(std::move(first_), std::move(literals_), shape_);
+  }
+
+  [[nodiscard]] bool has_counted_loop() const { return has_counted_loop_; }
+
+ private:
+  RawTrace trace(TracePlan plan) {
+    plan.met_counted_loop = counts_loops_ ? &has_counted_loop_ : nullptr;
+    Tracer tracer(slots_, shape_, literals_, plan);
+    run_();
+    return tracer.finish();
+  }
+
+  void retrace(const RetracePlan& plan) {
+    Retracer retracer(first_, plan);
+    trace({.retracer = &retracer});
+    retracer.finish();
+  }
+
+  // C++ does not say where a `break` leads. But a run that takes it must end as the first trace
+  // does, so its length tells where it came back to that.
+  void find_target(Exit& exit) {
+    const std::size_t rest = trace({.taken_exit = exit.mark}).code.size() - exit.mark - 1;
+    if (rest >= first_.code.size() - exit.mark) refuse_exit();
+    exit.target = static_cast<ir::Id>(first_.code.size() - rest);
+    try {
+      retrace({.passes = 2, .taken = exit});
+    } catch (const Error&) {
+      retrace({.passes = 2});  // The exit may be blameless.
+      refuse_exit();
+    }
+  }
+
+  void (*run_)();
+  std::span<const Slot> slots_;
+  TraceShape shape_;
+  bool counts_loops_;
+  bool has_counted_loop_ = false;
+  Literals literals_;
+  RawTrace first_;
+};
 
 }  // namespace
 
 TracedKernel trace_and_check(void (*run)(), std::span<const Slot> slots, const TraceShape& shape,
                              trace::Author author) {
-  std::vector<std::string> strings;
-  const auto trace = [&](Retracer* retracer) {
-    Tracer tracer(slots, shape, strings, retracer);
-    run();
-    return tracer.finish();
-  };
-
-  RawTrace first = trace(nullptr);
-
   const bool is_searched = author != trace::Author::library;
-  for (const RetracePlan& plan : is_searched ? plan_search(first) : std::vector<RetracePlan>()) {
-    Retracer retracer(first, plan);
-    trace(&retracer);
-    retracer.finish();
+  Tracing counting(run, slots, shape, true);
+  try {
+    return counting.finish(is_searched);
+  } catch (const Error&) {
+    if (!counting.has_counted_loop()) throw;
   }
-  refuse_idle_bodies(first);
-  return simplify(std::move(first), std::move(strings), shape);
+  // The passes of a plain loop may differ in anything, and then it can only be unrolled.
+  return Tracing(run, slots, shape, false).finish(is_searched);
 }
 
 }  // namespace weft::detail

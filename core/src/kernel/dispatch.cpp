@@ -80,7 +80,9 @@ weft_argument to_abi(const Slot& slot) {
 weft_argument argument_of(const Work& work, std::uint32_t parameter, const Extents& first_group) {
   const std::span<const Slot> slots = work.call.slots;
   if (parameter < slots.size()) return to_abi(slots[parameter]);
-  return to_abi(scalar_slot(grid_parameter(work.grid, first_group, parameter - slots.size())));
+  const std::size_t after = parameter - slots.size();
+  if (after >= grid_parameters) return to_abi(work.variant.tables[after - grid_parameters]);
+  return to_abi(scalar_slot(grid_parameter(work.grid, first_group, after)));
 }
 
 weft_launch to_abi(const Grid& grid, const Extents& count,

@@ -22,10 +22,14 @@ void forward_values(Code& code) {
   std::vector<ir::Id> same(code.size());
   std::iota(same.begin(), same.end(), 0);
   std::map<std::pair<ir::Type, std::uint64_t>, ir::Id> scratch;
+  std::map<ir::Id, ir::Id> tables;
   for (ir::Id id = 0; id < code.size(); ++id) {
     ir::Instruction& in = code[id];
     for (ir::Id& operand : operands_of(in)) operand = same[operand];
     if (in.op == Op::get && !changes[in.operands[0]]) same[id] = code[in.operands[0]].operands[0];
+    if (in.op == Op::buffer && in.operands[0] != 0) {
+      same[id] = tables.try_emplace(in.operands[0], id).first->second;
+    }
     if (in.op == Op::shared && std::exchange(in.operands[0], 0) == collective_scratch_mark) {
       same[id] = scratch.try_emplace({in.type, in.immediate}, id).first->second;
     }
@@ -75,14 +79,15 @@ void drop_idle_barriers(const Code& code, std::vector<bool>& needed) {
 
 }  // namespace
 
-TracedKernel simplify(RawTrace trace, std::vector<std::string> strings, const TraceShape& shape) {
+TracedKernel simplify(RawTrace trace, Literals literals, const TraceShape& shape) {
   Code& code = trace.code;
   forward_values(code);
   std::vector<bool> needed = find_needed(code, trace.group_loads);
   drop_idle_barriers(code, needed);
 
   TracedKernel kernel;
-  kernel.ir.strings = std::move(strings);
+  kernel.ir.strings = std::move(literals.strings);
+  kernel.tables = std::move(literals.tables);
   if (shape.group_size[0] != 0) {
     kernel.ir.group_size = {1, 1, 1};
     for (int d = 0; d < shape.rank; ++d) {
@@ -91,13 +96,17 @@ TracedKernel simplify(RawTrace trace, std::vector<std::string> strings, const Tr
   }
   std::vector<ir::Id> new_id(code.size());
   // Parameters and shared memory come first, outside all control flow.
-  for (const bool declarations : {true, false}) {
+  const auto part_of = [](Op op) { return op <= Op::buffer ? 0 : op == Op::shared ? 1 : 2; };
+  for (const int part : {0, 1, 2}) {
     for (ir::Id id = 0; id < code.size(); ++id) {
       ir::Instruction in = code[id];
-      if (!needed[id] || (in.op <= Op::shared) != declarations) continue;
+      if (!needed[id] || part_of(in.op) != part) continue;
       for (ir::Id& operand : operands_of(in)) operand = new_id[operand];
       if (in.op == Op::variable || in.op == Op::barrier) in.immediate = 0;
-      if (in.op <= Op::buffer) kernel.parameters.push_back(id);
+      if (part == 0) {
+        const ir::Id table = std::exchange(in.operands[0], 0);
+        kernel.parameters.push_back(table != 0 ? trace.parameters + table - 1 : id);
+      }
       new_id[id] = static_cast<ir::Id>(kernel.ir.instructions.size());
       kernel.ir.instructions.push_back(in);
     }

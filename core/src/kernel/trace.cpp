@@ -50,6 +50,15 @@ void refuse(const char* reason) { throw Error(ErrorCode::invalid_kernel, reason)
 
 Id emit(Op op, Type type, std::initializer_list<Id> operands, std::uint64_t immediate) {
   Tracer& tracer = Tracer::current();
+  // A value that refers to an element is named by a load.
+  if ((op == Op::get || op == Op::set) && tracer.at(*operands.begin()).op == Op::load) {
+    const ir::Instruction element = tracer.at(*operands.begin());
+    const Id stored = op == Op::set ? operands.begin()[1] : 0;
+    return tracer.emit({op == Op::get ? Op::load : Op::store,
+                        type,
+                        {element.operands[0], element.operands[1], stored},
+                        element.immediate});
+  }
   if (Retracer* retracer = tracer.retracer())
     return retracer->follow(op, type, operands, immediate);
   ir::Instruction in{op, type, {}, immediate};
@@ -72,6 +81,32 @@ Id array(Op op, Type type, std::int64_t count, std::uint32_t element_bytes) {
   const auto elements = static_cast<std::uint32_t>(std::min<std::int64_t>(count, UINT32_MAX));
   return emit(op, type, {}, ir::memory_shape(elements, element_bytes));
 }
+
+Id table(Type type, const void* elements, std::int64_t count, std::uint32_t element_bytes) {
+  const std::string_view bytes(static_cast<const char*>(elements), count * element_bytes);
+  const Id number = Tracer::current().intern(type, element_bytes, bytes);
+  return emit(Op::buffer, type, {number + 1}, ir::memory_shape(0, element_bytes));
+}
+
+void* keep(std::size_t bytes, std::size_t alignment) {
+  return Tracer::current().keep(bytes, alignment);
+}
+
+Id update(Op op, Id element, std::initializer_list<Id> operands) {
+  Tracer& tracer = Tracer::current();
+  ir::Instruction in = tracer.at(element);
+  if (in.op != Op::load || tracer.at(in.operands[0]).op == Op::local) {
+    refuse(
+        "an atomic operation needs an element of an array or of shared memory, but this is the "
+        "item's own variable: pass x[i] itself, not a copy");
+  }
+  in.op = op;
+  std::ranges::copy(operands, in.operands.begin() + 2);
+  return tracer.emit(in);
+}
+
+void mark_counter(Id variable) { Tracer::current().mark_counter(variable); }
+bool takes_exit(Id condition) { return Tracer::current().takes_exit(condition); }
 
 Id scratch(Type type, std::uint32_t element_bytes) {
   return emit(Op::shared, type, {collective_scratch_mark},
@@ -98,8 +133,9 @@ void require_harmless_since(Id position) {
   for (const ir::Instruction& in : std::span(code).subspan(position)) {
     if (may_fault(code, in) || changes_earlier(in, position)) {
       refuse(
-          "the right side of && or || reads an array, divides integers or changes something, but "
-          "it is always evaluated: make it a lambda, as in `i < n && [&] { return x[i] > 0; }`, or "
+          "the right side of && or ||, or the condition of else_when, reads an array, divides "
+          "integers or changes something, but it is always evaluated: make it a lambda, as in `i < "
+          "n && [&] { return x[i] > 0; }`, or "
           "write & or | where both sides are safe");
     }
   }
@@ -134,6 +170,14 @@ void require_no_change_since(Id position) {
 
 int open_body(Body kind) { return Tracer::current().open_body(kind); }
 bool run_body(int body) { return Tracer::current().run_body(body); }
+void abandon_body(int body) noexcept {
+  if (Tracer* tracer = Tracer::current_if_any()) tracer->abandon_body(body);
+}
+int open_counted(std::uint64_t passes) {
+  Tracer* tracer = Tracer::current_if_any();
+  return tracer != nullptr ? tracer->open_counted(passes) : 0;
+}
+bool run_counted(int body) { return Tracer::current().run_counted(body); }
 Author set_author(Author author) { return Tracer::current().set_author(author); }
 void open_section(Section section) { Tracer::current().open_section(section); }
 void close_section() { Tracer::current().close_section(); }

@@ -13,10 +13,16 @@ using ir::Type;
 // An operation takes about ten raw instructions, of which `simplify` leaves one.
 constexpr std::size_t max_raw_instructions = 20 * ir::max_instructions;
 
+// Each pass of a counted loop is followed once, at some 100 ns, and may take a place in a table.
+constexpr std::uint64_t most_counted_passes = std::uint64_t{1} << 24;
+
+// A larger table that stands where it stood is not compared again.
+constexpr std::size_t compared_table_bytes = 1024;
+
 [[noreturn]] void refuse_early_exit() {
   trace::refuse(
-      "`break` or `return` leaves a weft::range loop early, which a device cannot follow: use "
-      "weft::while_loop with a condition, or weft::when around the rest");
+      "`break` or `return` leaves a weft::range loop under a plain condition or none, which a "
+      "device cannot follow: write `if (weft::when(condition)) break;`");
 }
 
 }  // namespace
@@ -24,15 +30,17 @@ constexpr std::size_t max_raw_instructions = 20 * ir::max_instructions;
 void refuse_long_kernel() {
   throw Error(ErrorCode::invalid_kernel,
               "the kernel has more than " + std::to_string(ir::max_instructions) +
-                  " operations, since plain loops are unrolled: use weft::range with a Weft value "
+                  " operations, since plain loops are unrolled: use weft::range, and where it has "
+                  "over 16 million passes, or they differ in more than numbers, a Weft value "
                   "as a bound, as in weft::range(weft::var(i, 0), 100000)");
 }
 
-Tracer::Tracer(std::span<const Slot> slots, const TraceShape& shape,
-               std::vector<std::string>& strings, Retracer* retracer)
+Tracer::Tracer(std::span<const Slot> slots, const TraceShape& shape, Literals& literals,
+               const TracePlan& plan)
     : shape_(shape),
-      retracer_(retracer),
-      strings_(strings),
+      retracer_(plan.retracer),
+      plan_(plan),
+      literals_(literals),
       slot_count_(static_cast<ir::Id>(slots.size())) {
   for (const Slot& slot : slots) {
     emit({slot.is_array() ? Op::buffer : Op::scalar,
@@ -41,6 +49,7 @@ Tracer::Tracer(std::span<const Slot> slots, const TraceShape& shape,
           ir::memory_shape(0, slot.element_bytes)});
   }
   for (std::size_t k = 0; k < grid_parameters; ++k) emit({Op::scalar, Type::i64});
+  trace_.parameters = position();
   current_ = this;
 }
 
@@ -60,6 +69,11 @@ ir::Id Tracer::emit(const ir::Instruction& in) {
           "a value made inside weft::when, a loop or a phase is used after it: assign it to a "
           "weft::var declared outside");
     }
+  }
+  if (in.op == Op::set && trace_.code[in.operands[0]].immediate == counter_mark) {
+    trace::refuse(
+        "the kernel assigns to the variable of a weft::range, which does not move the loop on: "
+        "copy it with weft::var, or give the range a step, or use weft::while_loop");
   }
   if (shape_.in_phases) check_phase_rules(in);
   track_blocks(in);
@@ -95,10 +109,60 @@ void Tracer::otherwise(ir::Id condition) {
   emit({Op::if_then, Type::none, {emit({Op::bit_not, Type::boolean, {condition}})}});
 }
 
-int Tracer::open_body(trace::Body kind) {
-  if (retracer_ != nullptr) return retracer_->open_body(kind);
+bool Tracer::takes_exit(ir::Id condition) {
+  const ir::Id mark = emit({Op::exit_unless, Type::none, {condition}, exit_mark});
+  if (retracer_ != nullptr) return retracer_->take_exit();
+  trace_.exits.push_back({mark});
+  return mark == plan_.taken_exit;
+}
+
+void Tracer::mark_counter(ir::Id variable) {
+  if (retracer_ == nullptr) trace_.code[variable].immediate = counter_mark;
+}
+
+void Tracer::abandon_body(int body) {
+  if (!counted_.empty() && counted_.back().body == body) counted_.pop_back();
+  if (retracer_ != nullptr) return retracer_->abandon_body(body);
+  if (plan_.taken_exit != position() - 1 || std::cmp_not_equal(body, open_.size())) return;
+  open_.pop_back();
+  blocks_.pop_back();
+}
+
+int Tracer::open_counted(std::uint64_t passes) {
+  const std::uint64_t outer = counted_.empty() ? 1 : counted_.back().passes;
+  if (plan_.met_counted_loop == nullptr) return 0;
+  if (passes > most_counted_passes / outer) refuse_long_kernel();
+  *plan_.met_counted_loop = true;
+  const ir::Id counter = emit({Op::variable, Type::i64, {emit({Op::constant, Type::i64})}});
+  const ir::Id count = emit({Op::constant, Type::i64, {}, passes});
+  emit({Op::loop});
+  ir::Id pass = emit({Op::get, Type::i64, {counter}});
+  emit({Op::exit_unless, Type::none, {emit({Op::less, Type::boolean, {pass, count}})}});
+  if (!counted_.empty()) {
+    pass = emit({Op::add,
+                 Type::i64,
+                 {emit({Op::multiply, Type::i64, {counted_.back().pass, count}}), pass}});
+  }
+  counted_.push_back({open_body(trace::Body::counted, passes), counter, pass, outer * passes});
+  if (retracer_ == nullptr) trace_.bodies.back().pass = pass;
+  return counted_.back().body;
+}
+
+bool Tracer::run_counted(int body) {
+  if (run_body(body)) return true;
+  const ir::Id counter = counted_.back().counter;
+  counted_.pop_back();
+  const ir::Id now = emit({Op::get, Type::i64, {counter}});
+  const ir::Id next = emit({Op::add, Type::i64, {now, emit({Op::constant, Type::i64, {}, 1})}});
+  emit({Op::set, Type::none, {counter, next}});
+  emit({Op::end});
+  return false;
+}
+
+int Tracer::open_body(trace::Body kind, std::uint64_t passes) {
+  if (retracer_ != nullptr) return retracer_->open_body(kind, passes);
   open_.push_back({trace_.bodies.size()});
-  trace_.bodies.push_back({position(), position(), kind, author_});
+  trace_.bodies.push_back({position(), position(), kind, author_, 0, passes});
   return static_cast<int>(open_.size());
 }
 
@@ -166,10 +230,30 @@ void Tracer::close_section() {
 }
 
 std::uint64_t Tracer::intern(std::string text) {
-  const auto found = std::ranges::find(strings_, text);
-  if (found != strings_.end()) return found - strings_.begin();
-  strings_.push_back(std::move(text));
-  return strings_.size() - 1;
+  std::vector<std::string>& strings = literals_.strings;
+  const auto found = std::ranges::find(strings, text);
+  if (found != strings.end()) return found - strings.begin();
+  strings.push_back(std::move(text));
+  return strings.size() - 1;
+}
+
+ir::Id Tracer::intern(Type type, std::uint32_t element_bytes, std::string_view bytes) {
+  std::vector<Table>& tables = literals_.tables;
+  const bool trusts_place = retracer_ != nullptr && bytes.size() > compared_table_bytes;
+  const auto is_like = [&](const Table& table) {
+    return table.type == type && table.element_bytes == element_bytes &&
+           table.bytes.size() == bytes.size();
+  };
+  const auto count_at_place = std::ranges::count(tables, bytes.data(), &Table::source);
+  const auto found = std::ranges::find_if(tables, [&](const Table& table) {
+    return is_like(table) &&
+           ((trusts_place && count_at_place == 1 && table.source == bytes.data()) ||
+            table.bytes == bytes);
+  });
+  const auto number = static_cast<ir::Id>(found - tables.begin());
+  if (found == tables.end())
+    tables.push_back({type, element_bytes, std::string(bytes), bytes.data()});
+  return number;
 }
 
 ir::Id Tracer::grid_parameter(GridParameter what, int dimension) const {

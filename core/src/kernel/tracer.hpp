@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,12 +40,20 @@ inline constexpr std::size_t grid_parameters = 9;
 
 [[noreturn]] void refuse_long_kernel();
 
+/// How one run of a kernel differs from another.
+struct TracePlan {
+  /// Set by the first counted loop. Where it is null, all loops with plain bounds are unrolled.
+  bool* met_counted_loop = nullptr;
+  std::optional<ir::Id> taken_exit{};
+  Retracer* retracer = nullptr;
+};
+
 /// Records one run of a kernel, or hands it to a Retracer. While it lives, it is the calling
 /// thread's trace.
 class Tracer {
  public:
-  Tracer(std::span<const Slot> slots, const TraceShape& shape, std::vector<std::string>& strings,
-         Retracer* retracer);
+  Tracer(std::span<const Slot> slots, const TraceShape& shape, Literals& literals,
+         const TracePlan& plan);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
   ~Tracer();
@@ -54,17 +63,31 @@ class Tracer {
     return *current_;
   }
 
+  static Tracer* current_if_any() { return current_; }
+
   RawTrace finish();
 
   ir::Id emit(const ir::Instruction& in);
   void otherwise(ir::Id condition);
-  int open_body(trace::Body kind);
+  bool takes_exit(ir::Id condition);
+  void mark_counter(ir::Id variable);
+  int open_body(trace::Body kind, std::uint64_t passes = 0);
   bool run_body(int body);
+  void abandon_body(int body);
+  int open_counted(std::uint64_t passes);
+  bool run_counted(int body);
   trace::Author set_author(trace::Author author) { return std::exchange(author_, author); }
   void open_section(trace::Section section);
   void close_section();
 
   std::uint64_t intern(std::string text);
+  /// The table's number.
+  ir::Id intern(ir::Type type, std::uint32_t element_bytes, std::string_view bytes);
+  void* keep(std::size_t bytes, std::size_t alignment) { return kept_.allocate(bytes, alignment); }
+  /// An instruction that has been traced or followed.
+  [[nodiscard]] const ir::Instruction& at(ir::Id id) const {
+    return (retracer_ != nullptr ? retracer_->first() : trace_).code[id];
+  }
   [[nodiscard]] ir::Id grid_parameter(GridParameter what, int dimension) const;
   [[nodiscard]] const TraceShape& shape() const { return shape_; }
   /// Null in the first trace. Later ones record no code, since it has been checked.
@@ -78,6 +101,13 @@ class Tracer {
     bool has_run = false;
   };
 
+  struct CountedLoop {
+    int body;
+    ir::Id counter;
+    ir::Id pass;           ///< Across all counted loops around it too.
+    std::uint64_t passes;  ///< Likewise.
+  };
+
   void check_phase_rules(const ir::Instruction& in);
   void track_blocks(const ir::Instruction& in);
   bool reopen_as_otherwise(ir::Id condition);
@@ -87,7 +117,8 @@ class Tracer {
 
   TraceShape shape_;
   Retracer* retracer_;
-  std::vector<std::string>& strings_;
+  TracePlan plan_;
+  Literals& literals_;
   ir::Id slot_count_;
   RawTrace trace_;
   std::vector<bool> visible_;
@@ -97,6 +128,8 @@ class Tracer {
   std::optional<trace::Section> section_;
   ir::Id section_begin_ = 0;
   trace::Author author_ = trace::Author::user;
+  std::vector<CountedLoop> counted_;
+  std::pmr::monotonic_buffer_resource kept_;
 };
 
 }  // namespace weft::detail

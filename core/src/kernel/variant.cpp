@@ -12,6 +12,7 @@
 #include "kernel/division_guard.hpp"
 #include "kernel/rehearsal.hpp"
 #include "kernel/stack_limit.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/kernel_cache.hpp"
@@ -82,6 +83,25 @@ void require_capabilities(const ir::Kernel& kernel, const DeviceState& device) {
   }
 }
 
+// They are complete before any stream reads them, and are never written or freed.
+void upload_tables(Variant& variant) {
+  for (Table& table : variant.traced.tables) {
+    StreamState& stream = variant.device.default_stream();
+    const std::int64_t bytes = std::ssize(table.bytes);
+    Allocation& memory = *variant.table_memory.emplace_back(allocate(Place(stream), bytes, 1));
+    write_bytes(Place(stream), {&memory}, table.bytes.data(), bytes);
+    stream.synchronize();
+    variant.tables.push_back({table.type,
+                              false,
+                              table.element_bytes,
+                              {1},
+                              {&memory},
+                              bytes / table.element_bytes,
+                              memory.host});
+    std::string().swap(table.bytes);
+  }
+}
+
 std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
                                       const TraceShape& shape) {
   const std::string site = describe(call.site);
@@ -90,13 +110,15 @@ std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
   traced.is_for_lanes = shape.in_phases && device.is_native() && !device.is_checked;
   // The library's own kernels are searched for changing plain variables when they are checked.
   const trace::Author author = device.is_checked ? trace::Author::user : call.code.author;
-  std::unique_ptr<Variant> variant(
-      new Variant{device, shape, site.substr(site.find_last_of("/\\") + 1),
-                  trace_and_check(call.code.trace, call.slots, traced, author)});
+  std::unique_ptr<Variant> variant(new Variant{
+      device, shape, std::string(call.name),
+      call.name.empty() ? site.substr(site.find_last_of("/\\") + 1) : printable(call.name),
+      trace_and_check(call.code.trace, call.slots, traced, author)});
   count(&Counters::kernels_traced);
   const ir::Kernel& kernel = variant->traced.ir;
   for (ir::Id id = 0; id < variant->traced.parameters.size(); ++id) {
     const std::uint32_t slot = variant->traced.parameters[id];
+    if (slot >= call.slots.size()) continue;
     if (kernel.instructions[id].op == ir::Op::buffer) variant->array_slots.push_back(slot);
     if (ir::writes(kernel, id)) variant->written_slots.push_back(slot);
   }
@@ -106,6 +128,7 @@ std::unique_ptr<Variant> make_variant(const Call& call, DeviceState& device,
       device, author, shape.is_reduction() ? variant->first_loop_cost : variant->item_cost);
 
   require_capabilities(kernel, device);
+  upload_tables(*variant);
   variant->max_group_items = items_within_stack(kernel, device);
   const KernelSource source{WEFT_LANGUAGE_IR, ir::encode(with_all_divisions_guarded(kernel)), "",
                             variant->label};
@@ -132,7 +155,8 @@ const Variant& variant_of(const Call& call, DeviceState& device, const TraceShap
   std::atomic<Variant*>& first = call.code.variants;
   for (const Variant* known = first.load(std::memory_order_acquire); known != nullptr;
        known = known->next) {
-    if (&known->device == &device && known->shape == shape) return *known;
+    if (&known->device == &device && known->shape == shape && known->name == call.name)
+      return *known;
   }
   try {
     // Two threads may both add one. They share the compiled kernel, so that is harmless.

@@ -19,8 +19,11 @@ struct KernelSource;
 struct Variant {
   DeviceState& device;
   TraceShape shape;
-  std::string label;  ///< The file and line of its first launch.
+  std::string name;   ///< The user's, if any.
+  std::string label;  ///< That, or else the file and line of its first launch.
   TracedKernel traced;
+  std::vector<std::shared_ptr<Allocation>> table_memory;
+  std::vector<Slot> tables;
   std::vector<std::uint32_t> array_slots;  ///< Those whose elements it uses.
   std::vector<std::uint32_t> written_slots;
   std::int64_t item_cost = 0;  ///< See `estimated_cost`.

@@ -4,13 +4,10 @@
 #include "weft/parallel/compact.hpp"
 
 namespace weft::detail {
-namespace {
 
 bool regions_overlap(const Region& a, const Region& b) {
   return overlap(a.address, a.size * a.element_bytes, b.address, b.size * b.element_bytes);
 }
-
-}  // namespace
 
 void Caller::refuse(const std::string& cause) const {
   throw Error(ErrorCode::invalid_argument, describe(site) + ": " + name + ": " + cause);
@@ -20,6 +17,12 @@ void Caller::require_same_size(const Region& a, const Region& b) const {
   if (a.size == b.size) return;
   refuse("the sizes " + std::to_string(a.size) + " and " + std::to_string(b.size) +
          " must be equal");
+}
+
+void Caller::require_same_shape(std::span<const std::int64_t> a,
+                                std::span<const std::int64_t> b) const {
+  if (std::ranges::equal(a, b)) return;
+  detail::require_same_shape((describe(site) + ": " + name).c_str(), a, b);
 }
 
 void Caller::require_apart(const Region& written, const Region& other) const {

@@ -164,10 +164,15 @@ SplitMatrix<T> split(RowBlock<T> block) {
   auto coupling = uninitialized<std::int32_t>(device, pattern->nnz() - own.size());
   parallel_for(n, split_row, read_only(own_offsets), read_only(coupling_offsets), own.view(),
                coupling.view(), width, pattern->columns.view());
+  // A rank that has given its rows away would otherwise still be sent their ghosts.
+  SharedGhosts columns = block.columns;
+  if (block.rows.communicator().maximum(n == 0 && columns->size() > 0) != 0) {
+    columns = make_ghosts(columns->owners, n == 0 ? std::vector<std::int64_t>() : columns->numbers);
+  }
   SplitMatrix<T> matrix(
       with_pattern<T>(device, make_pattern(n, width, std::move(own_offsets), std::move(own))),
-      block.rows, block.columns,
-      with_pattern<T>(device, make_pattern(n, block.columns->size(), std::move(coupling_offsets),
+      block.rows, columns,
+      with_pattern<T>(device, make_pattern(n, columns->size(), std::move(coupling_offsets),
                                            std::move(coupling))));
   split_values(block, matrix);
   return matrix;

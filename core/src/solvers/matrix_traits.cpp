@@ -7,6 +7,7 @@
 #include "solvers/operators/work_columns.hpp"
 #include "solvers/scrambled_index.hpp"
 #include "solvers/vector_steps.hpp"
+#include "sparse/row_fold.hpp"
 
 namespace weft::detail {
 namespace {
@@ -73,24 +74,43 @@ constexpr auto with_diagonal_counted(auto counts, auto diagonal, auto is_empty, 
   return counts;
 }
 
-// `fixed` is not 0 for a fixed row, and has an element for each of the ghosts too. `compares` is 1
-// or 0.
-constexpr auto survey_row = [](auto row, auto a, auto fixed, auto tolerance, auto compares) {
+// `fixed` is not 0 for a fixed row, and has an element for each of the ghosts too.
+constexpr void compare_entry(auto& counts, auto row, auto k, const auto& a, auto diagonal,
+                             const auto& fixed, auto tolerance) {
+  compare_with_mirrored(counts, var(a.values()[k]), mirrored_element(a, row, k), diagonal,
+                        tolerance,
+                        [&] { return (fixed[row] == 0) & (fixed[a.columns()[k]] == 0); });
+}
+
+struct Asymmetries {
+  static constexpr auto op = maximum;
+  static constexpr auto term(auto row, auto k, const auto& a, const auto& fixed, auto tolerance) {
+    auto counts = var(row, RowCounts{});
+    compare_entry(counts, row, k, a, element_or_zero(a, row, row), fixed, tolerance);
+    return counts;
+  }
+};
+
+// `compares` is 1 or 0.
+constexpr auto survey_row = [](auto row, auto a, auto fixed, auto tolerance, auto compares,
+                               auto fold) {
   const auto diagonal = element_or_zero(a, row, row);
   auto counts = var(row, RowCounts{});
-  for (auto k : range(a.row_offsets()[row], a.row_offsets()[row + compares])) {
-    compare_with_mirrored(counts, var(a.values()[k]), mirrored_element(a, row, k), diagonal,
-                          tolerance,
-                          [&] { return (fixed[row] == 0) & (fixed[a.columns()[k]] == 0); });
-  }
+  when(is_folded_ahead(fold, a, row), [&] {
+    counts = total_folded_ahead(fold, row);
+  }).otherwise([&] {
+    for (auto k : range(a.row_offsets()[row], a.row_offsets()[row + compares])) {
+      compare_entry(counts, row, k, a, diagonal, fixed, tolerance);
+    }
+  });
   return with_diagonal_counted(
       counts, diagonal, diagonal == 0 && [&] { return holds_only_zeros(a, row); }, fixed[row] != 0);
 };
 
-constexpr auto survey_coupled_row = [](auto row, auto a, auto fixed, auto tolerance, auto coupling,
-                                       auto mirrored) {
+constexpr auto survey_coupled_row = [](auto row, auto a, auto fixed, auto tolerance, auto fold,
+                                       auto coupling, auto mirrored) {
   const auto diagonal = element_or_zero(a, row, row);
-  auto counts = survey_row(row, a, fixed, tolerance, 1);
+  auto counts = survey_row(row, a, fixed, tolerance, 1, fold);
   const auto is_empty =
       (counts.positive & counts.negative) != 0 && [&] { return holds_only_zeros(coupling, row); };
   for (auto k : coupling.row(row)) {
@@ -137,18 +157,22 @@ bool may_be_positive_definite(const Dense<T>& a) {
 template <class T>
 RowCounts survey(SparseOperator<T>& matrix, View<const T> fixed, bool compares) {
   constexpr RealOf<T> tolerance = symmetry_tolerance<T>;
-
+  const auto fold_of = [&]<class Index>(const Csr<T, Index>& a, View<const T> all_fixed) {
+    return LongRowTotals<RowCounts, Index>(matrix.device, *a.weft_pattern(), Asymmetries(), {}, a,
+                                           all_fixed, tolerance);
+  };
   if (!matrix.coupling) {
     return matrix.visit([&](const auto& a) {
       return parallel_reduce(a.rows(), plus, RowCounts{}, survey_row, a, fixed, tolerance,
-                             compares ? 1 : 0);
+                             compares ? 1 : 0, fold_of(a, fixed));
     });
   }
   const Coupling<T>& coupling = *matrix.coupling;
   const Csr<T> mirrored = mirrored_coupling(coupling);
+  const Array<T> all_fixed = coupling.columns->appended_to(fixed);
   RowCounts counts = parallel_reduce(
-      matrix.rows, plus, RowCounts{}, survey_coupled_row, matrix.narrow(),
-      read_only(coupling.columns->appended_to(fixed)), tolerance, coupling.matrix, mirrored);
+      matrix.rows, plus, RowCounts{}, survey_coupled_row, matrix.narrow(), all_fixed, tolerance,
+      fold_of(matrix.narrow(), all_fixed), coupling.matrix, mirrored);
   for (std::int64_t* count : {&counts.unsymmetric, &counts.positive, &counts.negative, &counts.zero,
                               &counts.unlike_transpose, &counts.free_unsymmetric,
                               &counts.free_positive, &counts.free_negative, &counts.fixed}) {

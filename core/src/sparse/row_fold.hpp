@@ -23,12 +23,16 @@ constexpr auto is_folded_ahead(const auto& fold, const auto& a, auto row) {
   return a.row_offsets()[row + 1] - a.row_offsets()[row] > fold.longest_whole;
 }
 
+constexpr auto total_folded_ahead(const auto& fold, auto row) {
+  return fold.totals[lower_bound(fold.long_rows, 0, fold.long_rows.size(), row)];
+}
+
 /// Combines `Terms::term(row, k, a, args...)` over a row's entries by `Terms::op`.
 template <class Terms>
 constexpr auto fold_row(const auto& fold, auto row, const auto& a, const auto&... args) {
   auto total = fold.identity;
   when(is_folded_ahead(fold, a, row), [&] {
-    total = fold.totals[lower_bound(fold.long_rows, 0, fold.long_rows.size(), row)];
+    total = total_folded_ahead(fold, row);
   }).otherwise([&] {
     for (auto k : a.row(row)) total = Terms::op(total, Terms::term(row, k, a, args...));
   });

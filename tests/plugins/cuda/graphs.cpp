@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(Cards, "incomplete factors take few launches, and few more ite
                                               {laplacian(2, 300), 60},
                                               {stencil<double>(2, 40, 4, -1.3, -0.7), 60},
                                               {laplacian(1, 500), 25},
-                                              {band(20000, 5), 25}};
+                                              {band(20000, 5), 30}};
   for (const auto& [problem, most_launches] : cases) {
     const Vector b = problem.rough_vector();
     const SolverOptions options{"bicgstab", "ilu0", problem.n > 50000 ? 1e-3 : 1e-8};

@@ -15,7 +15,7 @@ void race_inverses(Race& race) {
   race.run("3x3 inverses",
            Sides{[&] {
                    parallel_for(
-                       n, [](auto i, auto x, auto y) { y[i] = inverse(var(x[i])); }, given, found);
+                       n, [](auto i, auto x, auto y) { y[i] = inverse(x[i]); }, given, found);
                  },
                  [&] { by_hand::invert(n, a.data(), inverses.data()); },
                  [&] { race.cuda("invert", int(n), given, found); }},
@@ -61,15 +61,14 @@ void race_spectral(Race& race) {
   const auto d = uniform(edge * edge, -1, 1, 12), metric = uniform(3 * points * n, 1, 2, 13);
   const auto u = uniform(points * n, -1, 1, 14);
   std::vector<double> w(points * n);
-  const auto derivative = to_device(d), metrics = to_device(metric), given = to_device(u);
-  auto found = zeros<double>(points * n);
+  const auto derivative = to_device(d, {edge, edge}), given = to_device(u, {n, points});
+  const auto metrics = to_device(metric, {n, 3, points});
+  auto found = zeros<double>({n, points});
   race.run(
       "Spectral element",
       Sides{[&] {
               launch(launch_config().group_count({n, 1, 1}).group_size({edge, edge, edge}),
-                     spectral_laplacian, derivative.reshape({edge, edge}),
-                     metrics.reshape({n, 3, points}), given.reshape({n, points}),
-                     found.reshape({n, points}));
+                     spectral_laplacian, derivative, metrics, given, found);
             },
             [&] { by_hand::spectral_laplacian(n, d.data(), metric.data(), u.data(), w.data()); },
             [&] {
@@ -107,21 +106,17 @@ void race_products(Race& race) {
   const std::int64_t n = race.size(240, 2048);
   const auto a = uniform<float>(n * n, -1, 1, 15), b = uniform<float>(n * n, -1, 1, 16);
   std::vector<float> c(n * n);
-  const auto left = to_device(a), right = to_device(b);
-  auto naive = zeros<float>(n * n), tiled = zeros<float>(n * n);
-  const auto square = [n](auto& array) { return array.reshape({n, n}); };
+  const auto left = to_device(a, {n, n}), right = to_device(b, {n, n});
+  auto naive = zeros<float>({n, n}), tiled = zeros<float>({n, n});
   const auto hand = [&] { by_hand::multiply(n, a.data(), b.data(), c.data()); };
-  race.run(
-      "Matrix product, naive",
-      Sides{[&] {
-              parallel_for({n, n}, multiply_naively, square(left), square(right), square(naive));
-            },
-            hand, [&] { race.cuda_on_square("multiply_naively", int(n), left, right, naive); }},
-      naive, c, 1e-5);
+  race.run("Matrix product, naive",
+           Sides{[&] { parallel_for({n, n}, multiply_naively, left, right, naive); }, hand,
+                 [&] { race.cuda_on_square("multiply_naively", int(n), left, right, naive); }},
+           naive, c, 1e-5);
   race.run("Matrix product, tiled",
            Sides{[&] {
                    launch(launch_config().size({n, n}).group_size({tile, tile}), multiply_in_tiles,
-                          square(left), square(right), square(tiled));
+                          left, right, tiled);
                  },
                  hand,
                  [&] {

@@ -62,7 +62,7 @@ constexpr auto pair_energy(const auto& a, const auto& b) {
 }
 
 constexpr auto dock_pose = [](auto i, auto pose, auto ligand, auto protein, auto energy) {
-  const auto sine = weft::sin(pose(0, i)), cosine = weft::cos(pose(0, i));
+  const auto [sine, cosine] = weft::sincos(pose(0, i));
   auto sum = var(i, 0.F);
   for (auto l : range(0, ligand.size())) {
     const auto a = ligand[l];
@@ -113,7 +113,7 @@ void race_docking(Race& race) {
   const auto pose = uniform<float>(4 * n, -3, 3, 4);
   const auto ligand = molecule(26, 4, 5), protein = molecule(938, 15, 6);
   std::vector<float> energy(n);
-  const auto poses = to_device(pose);
+  const auto poses = to_device(pose, {4, n});
   const auto small = to_device(ligand), large = to_device(protein);
   auto by_items = zeros<float>(n), by_groups = zeros<float>(n);
   const auto hand = [&] {
@@ -124,57 +124,54 @@ void race_docking(Race& race) {
     race.cuda("dock", int(n), poses, int(small.size()), small, int(large.size()), large, to);
   };
   race.run("Docking, by items",
-           Sides{[&] { parallel_for(n, dock_pose, poses.reshape({4, n}), small, large, by_items); },
-                 hand, [&] { cuda(by_items); }},
+           Sides{[&] { parallel_for(n, dock_pose, poses, small, large, by_items); }, hand,
+                 [&] { cuda(by_items); }},
            by_items, energy, 1e-4);
   race.run("Docking, by groups",
            Sides{[&] {
-                   launch(launch_config().size(n).group_size(64), dock_poses, poses.reshape({4, n}),
-                          small, large, by_groups);
+                   launch(launch_config().size(n).group_size(64), dock_poses, poses, small, large,
+                          by_groups);
                  },
                  hand, [&] { cuda(by_groups); }},
            by_groups, energy, 1e-4);
 }
 
 constexpr auto attract_body = [](auto i, auto bodies, auto pull) {
-  auto ax = var(i, 0.F), ay = ax, az = ax;
-  const auto x = bodies(0, i), y = bodies(1, i), z = bodies(2, i);
+  const auto at = [&](auto j) { return Vec{bodies(0, j), bodies(1, j), bodies(2, j)}; };
+  const auto own = at(i);
+  auto sum = var(i, Vec<float, 3>());
   for (auto j : range(0, bodies.extent(1))) {
-    const auto dx = bodies(0, j) - x, dy = bodies(1, j) - y, dz = bodies(2, j) - z;
-    const auto squared = dx * dx + dy * dy + dz * dz + softening;
-    const auto scale = bodies(3, j) / (squared * weft::sqrt(squared));
-    ax += scale * dx, ay += scale * dy, az += scale * dz;
+    const auto d = at(j) - own;
+    const auto squared = dot(d, d) + softening;
+    sum += bodies(3, j) / (squared * weft::sqrt(squared)) * d;
   }
-  pull(0, i) = ax, pull(1, i) = ay, pull(2, i) = az;
+  for (int k = 0; k < 3; ++k) pull(k, i) = sum[k];
 };
 
 void race_gravity(Race& race) {
   const std::int64_t n = race.size(3000, 131'072);
   const auto bodies = uniform<float>(4 * n, 0, 1, 7);
   std::vector<float> pull(3 * n);
-  const auto all = to_device(bodies);
-  auto found = zeros<float>(3 * n);
+  const auto all = to_device(bodies, {4, n});
+  auto found = zeros<float>({3, n});
   race.run("All-pairs gravity",
-           Sides{[&] { parallel_for(n, attract_body, all.reshape({4, n}), found.reshape({3, n})); },
+           Sides{[&] { parallel_for(n, attract_body, all, found); },
                  [&] { by_hand::attract(n, bodies.data(), pull.data()); },
                  [&] { race.cuda("attract", int(n), all, softening, found); }},
            found, pull, 1e-4);
 }
 
 constexpr auto repel_particle = [](auto i, auto at, auto counts, auto lists, auto force) {
-  const auto own = at[i];
-  auto fx = var(i, 0.0), fy = fx, fz = fx;
+  const Vec own{at[i][0], at[i][1], at[i][2]};
+  auto sum = var(i, Vec<double, 3>());
   for (auto k : range(0, counts[i])) {
-    const auto other = at[lists(i, k)];
-    const auto dx = own[0] - other[0], dy = own[1] - other[1], dz = own[2] - other[2];
-    const auto squared = dx * dx + dy * dy + dz * dz;
-    when(squared < cutoff_squared, [&] {
-      const auto r2 = 1 / squared, r6 = r2 * r2 * r2;
-      const auto scale = 48 * r6 * (r6 - 0.5) * r2;
-      fx += scale * dx, fy += scale * dy, fz += scale * dz;
-    });
+    const auto [x, y, z] = at[lists(i, k)];
+    const auto d = own - Vec{x, y, z};
+    if (when(dot(d, d) >= cutoff_squared)) continue;
+    const auto r2 = 1 / dot(d, d), r6 = r2 * r2 * r2;
+    sum += 48 * r6 * (r6 - 0.5) * r2 * d;
   }
-  force[i] = std::array{fx, fy, fz};
+  force[i] = sum.elements;
 };
 
 // A shaken cubic lattice at a liquid's density, with lists that reach 0.3 beyond the cutoff.
@@ -203,14 +200,11 @@ void race_neighbours(Race& race) {
     }
   }
   const auto places = to_device(at);
-  const auto lengths = to_device(counts), neighbours = to_device(lists);
+  const auto lengths = to_device(counts), neighbours = to_device(lists, {n, room});
   auto found = zeros<std::array<double, 3>>(n);
   race.run(
       "Neighbour lists",
-      Sides{[&] {
-              parallel_for(n, repel_particle, places, lengths, neighbours.reshape({n, room}),
-                           found);
-            },
+      Sides{[&] { parallel_for(n, repel_particle, places, lengths, neighbours, found); },
             [&] { by_hand::repel(n, at.data(), counts.data(), room, lists.data(), force.data()); },
             [&] {
               race.cuda("repel", int(n), places, lengths, int(room), neighbours, cutoff_squared,

@@ -25,7 +25,7 @@ double step_neurons(double dt, std::vector<Array<double>>& arrays) {
   }
   u += dt / 6 * (ku[0] + 2 * (ku[1] + ku[2]) + ku[3]);
   v += dt / 6 * (kv[0] + 2 * (kv[1] + kv[2]) + kv[3]);
-  return parallel_reduce(u.size(), maximum, 0.0, [](auto i, auto x) { return weft::abs(x[i]); }, u);
+  return weft::max(abs(u));
 }
 
 }  // namespace

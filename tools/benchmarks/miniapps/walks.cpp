@@ -12,13 +12,11 @@ constexpr auto walk_particle = [](auto i, auto depth) {
     return (cast<int>(state >> 33) + 0.5) * 0x1p-31;
   };
   auto x = var(i, 0.0), cosine = var(i, 1.0);
-  auto is_flying = var(i, true);
-  while_loop([&] { return is_flying; },
-             [&] {
-               x -= cosine * weft::log(uniform());
-               is_flying = (x >= 0) & (x <= slab_width) & (uniform() >= absorbed_share);
-               cosine = 2 * uniform() - 1;
-             });
+  for ([[maybe_unused]] auto flight : forever(i)) {
+    x -= cosine * weft::log(uniform());
+    if (when((x < 0) | (x > slab_width) | (uniform() < absorbed_share))) break;
+    cosine = 2 * uniform() - 1;
+  }
   depth[i] = x;
 };
 
@@ -51,10 +49,10 @@ void race_walks(Race& race) {
   const std::int64_t n = race.size(300, 4000);
   const double step = 2.5 / static_cast<double>(n);
   std::vector<int> expected(n * n);
-  auto times = zeros<int>(n * n);
+  auto times = zeros<int>({n, n});
   race.run(
       "Mandelbrot",
-      Sides{[&] { parallel_for({n, n}, escape_time, step, times.reshape({n, n})); },
+      Sides{[&] { parallel_for({n, n}, escape_time, step, times); },
             [&] { by_hand::escape_times(n, expected.data()); },
             [&] { race.cuda_on_square("escape_times", int(n), step, max_escape_time, times); }},
       times, expected, 0, n * n / 1000);  // Rounding decides a few points on the set's edge.

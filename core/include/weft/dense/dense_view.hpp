@@ -34,7 +34,7 @@ class DenseSpan : public FacadeOf<Fields> {
 
   [[nodiscard]] constexpr auto rows() const { return this->fields_.rows; }
   [[nodiscard]] constexpr auto cols() const { return this->fields_.cols; }
-  constexpr auto operator()(auto i, auto j) const {
+  constexpr decltype(auto) operator()(auto i, auto j) const {
     return this->fields_.values[j * this->fields_.leading_dimension + i];
   }
 };

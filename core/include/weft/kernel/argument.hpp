@@ -39,6 +39,9 @@ struct ArrayArgument {
   std::array<std::int64_t, Rank> strides;
 };
 
+/// Stands for an argument that was refused, so that no further error follows.
+struct Refused {};
+
 /// Reduces an argument to numbers, ArrayArguments, empty functions and records of those. A class
 /// takes part by having a `weft_argument()`.
 template <class A>
@@ -48,6 +51,8 @@ auto to_argument(A& a) {
     return a.weft_argument();
   } else if constexpr (Record<Plain>) {
     return map_fields(a, [](auto& member) { return to_argument(member); });
+  } else if constexpr (std::is_enum_v<Plain>) {
+    return TypeOf<Plain>(a);
   } else if constexpr (Number<Plain> || std::is_empty_v<Plain>) {
     return Plain(a);
   } else {
@@ -55,7 +60,7 @@ auto to_argument(A& a) {
         never<A>,
         "Weft: a kernel's arguments are numbers, weft::Arrays, views, and structs of them "
         "declared with WEFT_FIELDS: move host data with weft::to_device");
-    return Nothing();
+    return Refused();
   }
 }
 
@@ -123,7 +128,7 @@ struct Binding<ArrayArgument<T, Rank>> {
       reach += (array.extents[d] - 1) * array.strides[d];
       empty = empty || array.extents[d] == 0;
     }
-    *to = {ir::type_of<std::remove_const_t<T>>(),
+    *to = {ir::type_of<TypeOf<std::remove_const_t<T>>>(),
            !std::is_const_v<T>,
            sizeof(T),
            {Rank},
@@ -191,8 +196,9 @@ struct Binding<S> {
   }
   template <class Mode>
   static constexpr auto bind(const Slot* from, int at) {
-    return Members::template bind<Mode>(
-        from, at, []<class... M>(M... member) { return Like<S, M...>{member...}; });
+    return Members::template bind<Mode>(from, at, []<class... M>(M... member) {
+      return make_like<S>([](const auto& x) { return x; }, member...);
+    });
   }
 };
 

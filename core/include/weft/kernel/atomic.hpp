@@ -1,12 +1,13 @@
 #pragma once
 
 // Atomic updates of one element of an array or of shared memory, on 32- and 64-bit numbers. Each
-// returns the old value, and orders nothing else.
+// returns the old value, and orders nothing else. The element is given as `x[i]`, `v(r, c)` or
+// `p[i].member`, or as an array and an index.
 
 #include <atomic>
 #include <cstring>
 
-#include "weft/kernel/location.hpp"
+#include "weft/kernel/element.hpp"
 
 namespace weft {
 namespace detail {
@@ -46,23 +47,24 @@ T update_natively(T& target, T operand, T desired = T()) {
   }
 }
 
-template <ir::Op op, class Array, class I, class... X>
-constexpr auto update(Array& array, const I& index, const X&... operand) {
-  using Mode = ModeOf<Array>;
-  using T = typename Array::weft_element;
-  static_assert(!std::is_const_v<T>,
-                "Weft: this array is const, and so is read-only in a kernel: "
-                "pass an array that is not const");
-  static_assert(Scalar<std::remove_const_t<T>> && sizeof(T) >= 4,
-                "Weft: atomics work on arrays of 32- and 64-bit integers, float and double");
-  [[maybe_unused]] const Location<T, Mode> at = array.weft_location(index);
-  if constexpr (is_native<Mode>) {
-    return Value<T, Mode>(update_natively<op, Array::shared_with_other_threads>(
-        *at.pointer, raw_as<T, Mode>(operand)...));
+template <ir::Op op, bool contended = true, class E, class... X>
+constexpr auto update(E&& element, const X&... operand) {
+  using Mode = ModeOf<E>;
+  using T = TypeOf<std::remove_cvref_t<E>>;
+  if constexpr (!Scalar<T> || sizeof(T) < 4) {
+    WEFT_DETAIL_REFUSE(atomic_type, T);
+    return weft::var(element);
+  } else if constexpr (requires { element.weft_location(); }) {
+    return update<op>(element_at(element.weft_location()), operand...);
+  } else if constexpr (!std::is_same_v<E, Value<T, Mode>&>) {
+    WEFT_DETAIL_REFUSE(read_only, T);
+    return weft::var(element);
+  } else if constexpr (is_native<Mode>) {
+    return Value<T, Mode>(
+        update_natively<op, contended>(element.weft_cell().native(), raw_as<T, Mode>(operand)...));
   } else if constexpr (is_traced<Mode>) {
     return Value<T, Mode>(
-        FromRaw{},
-        trace::emit(op, ir::type_of<T>(), {at.memory, at.index, raw_as<T, Mode>(operand)...}));
+        FromRaw{}, trace::update(op, element.weft_cell().id(), {raw_as<T, Mode>(operand)...}));
   } else {
     (raw_as<T, Mode>(operand), ...);
     return Value<T, Mode>();
@@ -71,25 +73,23 @@ constexpr auto update(Array& array, const I& index, const X&... operand) {
 
 }  // namespace detail
 
-template <class Array, class I, detail::Real X>
-constexpr auto atomic_add(Array&& array, I index, X value) {
-  return detail::update<ir::Op::atomic_add>(array, index, value);
-}
-
-template <class Array, class I, detail::Real X>
-constexpr auto atomic_min(Array&& array, I index, X value) {
-  return detail::update<ir::Op::atomic_min>(array, index, value);
-}
-
-template <class Array, class I, detail::Real X>
-constexpr auto atomic_max(Array&& array, I index, X value) {
-  return detail::update<ir::Op::atomic_max>(array, index, value);
-}
-
-/// Stores `desired` where the element has the bits of `expected`.
-template <class Array, class I, detail::Real X, detail::Real Y>
-constexpr auto atomic_cas(Array&& array, I index, X expected, Y desired) {
-  return detail::update<ir::Op::atomic_cas>(array, index, expected, desired);
-}
+#define WEFT_ATOMIC(name, operands)                                                   \
+  template <class E, detail::Real... X>                                               \
+    requires(detail::AnyValue<std::remove_cvref_t<E>> && sizeof...(X) == (operands))  \
+  constexpr auto name(E&& element, X... operand) {                                    \
+    return detail::update<ir::Op::name>(std::forward<E>(element), operand...);        \
+  }                                                                                   \
+  template <class Array, class I, detail::Real... X>                                  \
+    requires(sizeof...(X) == (operands))                                              \
+  constexpr auto name(Array&& array, I index, X... operand) {                         \
+    constexpr bool contended = std::remove_cvref_t<Array>::shared_with_other_threads; \
+    return detail::update<ir::Op::name, contended>(array[index], operand...);         \
+  }
+WEFT_ATOMIC(atomic_add, 1)
+WEFT_ATOMIC(atomic_min, 1)
+WEFT_ATOMIC(atomic_max, 1)
+/// `atomic_cas(element, expected, desired)` stores where the element has the bits of `expected`.
+WEFT_ATOMIC(atomic_cas, 2)
+#undef WEFT_ATOMIC
 
 }  // namespace weft

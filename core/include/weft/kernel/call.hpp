@@ -6,6 +6,7 @@
 #include <optional>
 #include <source_location>
 #include <span>
+#include <string>
 
 #include "weft/kernel/argument.hpp"
 #include "weft/kernel/dim.hpp"
@@ -31,6 +32,21 @@
 #define WEFT_DETAIL_AVX512 __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma")))
 #endif
 #endif
+
+namespace weft {
+
+/// The optional leading argument of a launch: a Place, a name for the profiler, or `{place, name}`.
+struct NamedPlace : Place {
+  using Place::Place;
+  NamedPlace() = default;
+  NamedPlace(Place place, std::string_view label = {}) : Place(place), name(label) {}
+  NamedPlace(const char* label) : name(label) {}
+  NamedPlace(const std::string& label) : name(label) {}
+
+  std::string_view name;
+};
+
+}  // namespace weft
 
 namespace weft::detail {
 
@@ -63,6 +79,7 @@ struct Call {
   std::span<Slot> slots;
   Place place;
   std::source_location site;
+  std::string_view name{};
 };
 
 /// What a launch_config was given.
@@ -121,16 +138,10 @@ WEFT_DETAIL_PER_MODULE constinit inline KernelCode code_of{
 
 template <std::size_t Rank>
 Extents extents_of(const Dim (&dims)[Rank]) {
-  static_assert(Rank <= 3, "Weft: a launch has 1 to 3 dimensions");
+  static_assert(Rank <= 3, "Weft: a launch of groups has 1 to 3 dimensions");
   Extents extents{1, 1, 1};
   for (std::size_t d = 0; d < Rank; ++d) extents[d] = dims[d].value;
   return extents;
-}
-
-template <class K, class... Parameter>
-constexpr bool run_probe() {
-  K()(Parameter()...);
-  return true;
 }
 
 /// Whether the compiler can run the kernel, which it cannot if the kernel touches anything outside.
@@ -140,22 +151,25 @@ concept Pure = requires { typename std::bool_constant<run_probe<K, Parameter...>
 /// Reports the first rule that K breaks with these parameters of the probe mode.
 template <class K, class... Parameter>
 constexpr bool is_kernel() {
-  if constexpr (!std::is_empty_v<K> || !std::is_default_constructible_v<K>) {
+  if constexpr ((std::is_same_v<Parameter, Refused> || ...)) {
+    return false;
+  } else if constexpr (!std::is_empty_v<K> || !std::is_default_constructible_v<K>) {
     static_assert(never<K>,
                   "Weft: a kernel is a lambda that captures nothing: write [] and pass "
                   "what it needs as arguments");
     return false;
   } else if constexpr (!std::is_invocable_v<K, Parameter...>) {
     static_assert(never<K>,
-                  "Weft: a kernel takes one `auto` parameter for each index, or for the group, and "
+                  "Weft: unless an error above explains it: a kernel takes one `auto` parameter "
+                  "for each index, or for the group, and "
                   "then one for each argument: `auto`, not `auto&`");
     return false;
   } else if constexpr (!Pure<K, Parameter...>) {
-    static_assert(
-        never<K>,
-        "Weft: a kernel may use only its arguments, constexpr constants and constexpr "
-        "functions: pass a global as an argument, and do not throw, launch or call rand(). "
-        "For a very long loop use weft::range with a Weft value as a bound");
+    static_assert(never<K>,
+                  "Weft: unless an error above explains it, the kernel uses what is not constexpr, "
+                  "which the next error names: pass a global as an argument, and call only "
+                  "constexpr functions");
+    static_assert(run_probe<K, Parameter...>());
     return false;
   } else {
     return true;

@@ -190,4 +190,52 @@ constexpr auto sqrt(Z z) {
                             weft::copysign(weft::select(left, larger, smaller), z.imag()));
 }
 
+template <detail::Complexes Z>
+constexpr auto sinh(Z z) {
+  const auto [s, c] = weft::sincos(z.imag());
+  return weft::make_complex(weft::sinh(z.real()) * c, weft::cosh(z.real()) * s);
+}
+
+template <detail::Complexes Z>
+constexpr auto cosh(Z z) {
+  const auto [s, c] = weft::sincos(z.imag());
+  return weft::make_complex(weft::cosh(z.real()) * c, weft::sinh(z.real()) * s);
+}
+
+template <detail::Complexes Z>
+constexpr auto tanh(Z z) {
+  // Divided through by cosh² of the real part, so that a large one gives ±1.
+  const auto [s, c] = weft::sincos(z.imag());
+  const auto t = weft::tanh(z.real());
+  const auto sech = 1 / weft::cosh(z.real());
+  const auto divisor = t * t + c * c * sech * sech;
+  return weft::make_complex(t / divisor, s * c * sech * sech / divisor);
+}
+
+template <detail::Complexes Z>
+constexpr auto sin(Z z) {
+  const auto w = weft::sinh(weft::make_complex(z.imag(), z.real()));
+  return weft::make_complex(w.imag(), w.real());
+}
+
+template <detail::Complexes Z>
+constexpr auto cos(Z z) {
+  return weft::cosh(weft::make_complex(-z.imag(), z.real()));
+}
+
+template <detail::Complexes Z>
+constexpr auto tan(Z z) {
+  const auto w = weft::tanh(weft::make_complex(z.imag(), z.real()));
+  return weft::make_complex(w.imag(), w.real());
+}
+
+/// The principal value. 0 to the power 0 is 1.
+template <class A, class B>
+  requires detail::Complexes<A, B>
+constexpr auto pow(A base, B exponent) {
+  const Value<detail::TypeOf<decltype(base * exponent)>, detail::ModeOf<A, B>> z = base;
+  const auto of_zero = decltype(z)(weft::real(exponent) == 0);
+  return weft::select(z == 0, of_zero, weft::exp(weft::log(z) * exponent));
+}
+
 }  // namespace weft

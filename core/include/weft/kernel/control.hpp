@@ -28,26 +28,9 @@ constexpr void run_if(Raw<bool, Mode> condition, bool wanted, trace::Body kind, 
 
 template <class Code>
 constexpr void require_statement() {
-  static_assert(std::is_void_v<std::invoke_result_t<Code&>>,
-                "Weft: `return` leaves only this lambda, not the kernel: assign to a weft::var, or "
-                "choose a value with weft::select");
+  if constexpr (!std::is_void_v<std::invoke_result_t<Code&>>)
+    WEFT_DETAIL_REFUSE(returned_value, Code);
 }
-
-/// What `when` returns. A plain condition is decided as in the native mode.
-template <class Mode>
-class Branch {
- public:
-  constexpr explicit Branch(Raw<bool, Mode> condition) : condition_(condition) {}
-
-  template <class Code>
-  constexpr void otherwise(Code code) && {
-    require_statement<Code>();
-    run_if<Mode>(condition_, false, trace::Body::statement, code);
-  }
-
- private:
-  Raw<bool, Mode> condition_;
-};
 
 template <class C>
 using DecidingMode = std::conditional_t<AnyValue<C>, ModeOf<C>, Native>;
@@ -109,16 +92,6 @@ constexpr Variable<T, Mode> choose(Raw<bool, Mode> condition, const A& a, const 
 
 }  // namespace detail
 
-/// `if`: runs the lambda where the condition holds. `.otherwise(lambda)` adds the `else`.
-template <detail::Real C, class Code>
-constexpr auto when(C condition, Code code) {
-  using Mode = detail::DecidingMode<C>;
-  detail::require_statement<Code>();
-  const auto holds = detail::raw_as<bool, Mode>(condition);
-  detail::run_if<Mode>(holds, true, detail::trace::Body::statement, code);
-  return detail::Branch<Mode>(holds);
-}
-
 /// `condition ? a : b`, on numbers or structs. Both sides are evaluated, except one that is a
 /// lambda.
 template <detail::Real C, class A, class B>
@@ -141,13 +114,93 @@ constexpr auto select(C condition, A a, B b) {
   }
 }
 
+namespace detail {
+
+/// What `when` returns. A plain condition is decided as in the native mode.
+template <class Mode>
+class Branch {
+ public:
+  constexpr explicit Branch(Raw<bool, Mode> taken) : taken_(taken) {
+    if constexpr (is_traced<Mode>) mark_ = trace::position();
+  }
+
+  /// `else`.
+  template <class Code>
+  constexpr void otherwise(Code code) && {
+    require_statement<Code>();
+    run_if<Mode>(taken_, false, trace::Body::statement, code);
+  }
+
+  /// `else if`. As on the right of `&&`, a condition that reads an array must be a lambda.
+  template <class C, class Code>
+  constexpr auto else_when(C condition, Code code) && {
+    require_statement<Code>();
+    if constexpr (is_traced<Mode>) trace::require_harmless_since(mark_);
+    const auto before = taken();
+    const auto holds = [&] {
+      if constexpr (Lazy<C>) {
+        return weft::select(before, false, [&] { return weft::cast<bool>(condition()); });
+      } else {
+        return weft::select(before, false, weft::cast<bool>(condition));
+      }
+    }();
+    using Next = DecidingMode<std::remove_const_t<decltype(holds)>>;
+    run_if<Next>(raw_as<bool, Next>(holds), true, trace::Body::statement, code);
+    return Branch<Next>(raw_as<bool, Next>(weft::select(before, true, holds)));
+  }
+
+  /// For `if (weft::when(...)) break;`, and for `continue` and `return`.
+  constexpr explicit operator bool() && {
+    if constexpr (is_native<Mode>) {
+      return taken_;
+    } else if constexpr (is_traced<Mode>) {
+      return trace::takes_exit(taken_);
+    } else {
+      return false;
+    }
+  }
+
+ private:
+  // Natively it is plain, which goes with a next condition of any mode.
+  [[nodiscard]] constexpr auto taken() const {
+    if constexpr (is_native<Mode>) {
+      return taken_;
+    } else {
+      return Value<bool, Mode>(FromRaw{}, taken_);
+    }
+  }
+
+  Raw<bool, Mode> taken_;
+  trace::Id mark_ = 0;
+};
+
+}  // namespace detail
+
+/// `if`: runs the lambda where the condition holds. `.else_when(condition, lambda)` and
+/// `.otherwise(lambda)` go on. To leave afterwards, write `if (weft::when(c, lambda)) return;`.
+template <detail::Real C, class Code>
+constexpr auto when(C condition, Code code) {
+  using Mode = detail::DecidingMode<C>;
+  detail::require_statement<Code>();
+  const auto holds = detail::raw_as<bool, Mode>(condition);
+  detail::run_if<Mode>(holds, true, detail::trace::Body::statement, code);
+  return detail::Branch<Mode>(holds);
+}
+
+/// The condition of an exit: `if (weft::when(k == n)) break;`. Only `break`, `continue` or a
+/// `return` without a value may follow.
+template <detail::Real C>
+[[nodiscard]] constexpr auto when(C condition) {
+  using Mode = detail::DecidingMode<C>;
+  return detail::Branch<Mode>(detail::raw_as<bool, Mode>(condition));
+}
+
 /// `while`: both the condition and the body are lambdas.
 template <class Condition, class Code>
 constexpr void while_loop(Condition condition, Code code) {
-  static_assert(detail::Lazy<Condition>,
-                "Weft: the condition of weft::while_loop is tested again and again, so it must be "
-                "a lambda: [&] { return k < n; }");
-  if constexpr (detail::Lazy<Condition>) {
+  if constexpr (!detail::Lazy<Condition>) {
+    WEFT_DETAIL_REFUSE(eager_loop, Condition);
+  } else {
     using Mode = detail::DecidingMode<detail::Evaluated<Condition>>;
     detail::require_statement<Code>();
     if constexpr (detail::is_native<Mode>) {

@@ -1,98 +1,83 @@
 #pragma once
 
-// What `x[i]` is: the value read then. Only while it has no name can it be stored to, so
-// `auto v = x[i]` and `auto&& v = x[i]` mean the same, and the same in every mode.
+// What `x[i]` is: a reference to a value, as in C++. Natively the value overlays the array's
+// memory. Traced, it is one whose reads are loads and whose assignments are stores.
 
-#include "weft/kernel/location.hpp"
+#include <new>
+
+#include "weft/kernel/element_proxy.hpp"
 
 namespace weft {
 namespace detail {
 
+/// Whether the native variable for a T has each number where T has it.
 template <class T>
-constexpr void refuse_named_element() {
-  static_assert(never<T>,
-                "Weft: a named element is the value that was read, and is read-only: "
-                "store with `x[i] = ...`, or make a variable with weft::var(x[i])");
-}
-
-template <class T, class Mode>
-class Element : public Value<std::remove_const_t<T>, Mode> {
-  using Loaded = Value<std::remove_const_t<T>, Mode>;
-
- public:
-  constexpr explicit Element(const Location<T, Mode>& at) : Loaded(load(at)), at_(at) {}
-  constexpr Element(const Element&) = default;
-  ~Element() = default;
-
-  template <Number X>
-  constexpr Loaded operator=(X x) && {
-    Loaded value = x;
-    store(at_, value);
-    return value;
-  }
-  constexpr Loaded operator=(const Element& other) && {
-    return std::move(*this) = static_cast<const Loaded&>(other);
-  }
-
-  template <Number X>
-  constexpr void operator=(const X& /*x*/) const& {
-    refuse_named_element<X>();
-  }
-
- private:
-  Location<T, Mode> at_;
-};
-
-template <class T, class Mode>
-constexpr auto element_at(const Location<T, Mode>& at);
-
-template <class T, class Mode>
-constexpr auto member_elements(const Location<T, Mode>& at) {
-  return map_fields(*at.pointer, [&](auto& member) { return element_at(at.member(member)); });
-}
-
-struct StoreMember {
-  constexpr void operator()(auto& member, const auto& value) const { std::move(member) = value; }
-};
-
-/// An element that is a struct: its twin, with an element for each member.
-template <class T, class Mode>
-class RecordElement : public decltype(member_elements(std::declval<Location<T, Mode>>())) {
-  using Members = decltype(member_elements(std::declval<Location<T, Mode>>()));
-  using Loaded = Variable<std::remove_const_t<T>, Mode>;
-
- public:
-  constexpr explicit RecordElement(const Location<T, Mode>& at) : Members(member_elements(at)) {}
-  constexpr RecordElement(const RecordElement&) = default;
-  ~RecordElement() = default;
-
-  constexpr operator Loaded() const { return make_variable<Mode>(*this); }
-
-  template <Record X>
-  constexpr void operator=(const X& x)&& {
-    require_fully_listed<std::remove_const_t<T>>();
-    zip_fields(*this, x, StoreMember());
-  }
-  constexpr void operator=(const RecordElement& other)&& {
-    std::move(*this) = static_cast<const Members&>(other);
-  }
-
-  template <Record X>
-  constexpr void operator=(const X& /*x*/) const& {
-    refuse_named_element<X>();
-  }
-
-  // For a std::array, whose own operator would always give a named element.
-  constexpr auto operator[](std::size_t k)&& { return Members::operator[](k); }
-  constexpr const auto& operator[](std::size_t k) const& { return Members::operator[](k); }
-};
-
-template <class T, class Mode>
-constexpr auto element_at(const Location<T, Mode>& at) {
-  if constexpr (Record<std::remove_const_t<T>>) {
-    return RecordElement<T, Mode>(at);
+constexpr bool can_overlay() {
+  if constexpr (Record<T>) {
+    using Twin = Variable<T, Native>;
+    constexpr bool members_can = []<class... M>(Types<M...>) {
+      // Outside a struct, whose offsets are known, the members' sizes must agree too.
+      return ((can_overlay<M>() && (Declared<T> || (sizeof(M) == sizeof(Variable<M, Native>) &&
+                                                    alignof(M) == alignof(Variable<M, Native>)))) &&
+              ...);
+    }(FieldTypes<T>());
+    if constexpr (!Declared<T> || !members_can) {
+      return members_can;
+    } else if constexpr (std::is_standard_layout_v<T> && std::is_standard_layout_v<Twin>) {
+      return is_fully_listed<T>() &&
+             T::template weft_offsets<T>() == Twin::template weft_offsets<Twin>();
+    } else {
+      return false;
+    }
   } else {
-    return Element<T, Mode>(at);
+    return true;
+  }
+}
+
+/// An element that is a std::array, a pair or a tuple. It also takes one with other members.
+template <class Twin>
+struct StandardRecord : Twin {
+  template <Record X>
+  constexpr void operator=(const X& x) {
+    assign_members(*this, x);
+  }
+  template <Record X>
+  constexpr void operator=(const X& /*x*/) const {
+    WEFT_DETAIL_REFUSE(read_only, X);
+  }
+};
+
+template <class T, class Mode>
+using Stored = std::conditional_t<Record<T> && !Declared<T>, StandardRecord<Variable<T, Mode>>,
+                                  Variable<T, Mode>>;
+
+template <class V, class T>
+void refer(V& value, const Location<T, Traced>& at) {
+  if constexpr (Record<V>) {
+    zip_fields(value, *at.pointer, [&](auto& x, auto& member) { refer(x, at.member(member)); });
+  } else if constexpr (Complex<V>) {
+    for (const int which : {0, 1}) refer(value.weft_part(which), part(at, which));
+  } else {
+    value.weft_cell().id() =
+        trace::emit(ir::Op::load, ir::type_of<TypeOf<V>>(), {at.memory, at.index}, at.offset);
+  }
+}
+
+template <class T, class Mode>
+constexpr decltype(auto) element_at(const Location<T, Mode>& at) {
+  using Plain = std::remove_const_t<T>;
+  using Named =
+      std::conditional_t<std::is_const_v<T>, const Stored<Plain, Mode>, Stored<Plain, Mode>>;
+  if constexpr (!can_overlay<Plain>()) {
+    return proxy_at(at);
+  } else if constexpr (is_native<Mode>) {
+    return *reinterpret_cast<Named*>(at.pointer);
+  } else if constexpr (is_traced<Mode>) {
+    auto* const value = new (trace::keep(sizeof(Named), alignof(Named))) Stored<Plain, Mode>();
+    refer(*value, at);
+    return static_cast<Named&>(*value);
+  } else {
+    return const_cast<Named&>(specimen<Stored<Plain, Mode>>);
   }
 }
 
@@ -109,15 +94,8 @@ constexpr void swap(A&& a, B&& b) {
 
 }  // namespace weft
 
-template <class T, class Mode>
-struct std::numeric_limits<weft::detail::Element<T, Mode>> : std::numeric_limits<T> {};
-
-// Structured bindings, for elements that are a std::array, std::pair or std::tuple.
-template <class T, class Mode>
-  requires(!weft::detail::Declared<T>)
-struct std::tuple_size<weft::detail::RecordElement<T, Mode>> : std::tuple_size<T> {};
-
-template <std::size_t k, class T, class Mode>
-struct std::tuple_element<k, weft::detail::RecordElement<T, Mode>>
-    : std::tuple_element<k, decltype(weft::detail::member_elements(
-                                std::declval<weft::detail::Location<T, Mode>>()))> {};
+// For structured bindings.
+template <class Twin>
+struct std::tuple_size<weft::detail::StandardRecord<Twin>> : std::tuple_size<Twin> {};
+template <std::size_t k, class Twin>
+struct std::tuple_element<k, weft::detail::StandardRecord<Twin>> : std::tuple_element<k, Twin> {};

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <tuple>
 #include <utility>
 
@@ -18,6 +19,9 @@
 ///       double x, v;
 ///       WEFT_FIELDS(x, v)
 ///     };
+///
+/// In a kernel, a template `Vec<double>` whose numbers all have that type is a `Vec<weft::Value>`,
+/// and keeps its operators and member functions. Any other struct keeps only its members.
 ///
 /// It takes up to 64 members, and C++ does not allow it in a struct declared inside a function.
 /// Kernels do not see a member that is left out. Copies, fills, sorts, gathers and compaction move
@@ -39,18 +43,33 @@
   };                                                                           \
   WEFT_DETAIL_ACCESS(__VA_ARGS__)
 
-#define WEFT_DETAIL_ACCESS(...)                            \
-  template <class... WeftMember>                           \
-  using WeftLike = WeftTwin<WeftMember...>;                \
-  template <class WeftVisit>                               \
-  constexpr auto weft_fields(WeftVisit weft_visit) {       \
-    return weft_visit(__VA_ARGS__);                        \
-  }                                                        \
-  template <class WeftVisit>                               \
-  constexpr auto weft_fields(WeftVisit weft_visit) const { \
-    return weft_visit(__VA_ARGS__);                        \
+#define WEFT_DETAIL_ACCESS(...)                                                          \
+  template <class WeftOther>                                                             \
+  constexpr auto operator=(const WeftOther& weft_other)                                  \
+      ->std::enable_if_t<::weft::detail::TakesRecord<decltype(*this), WeftOther>> {      \
+    ::weft::detail::assign_members(*this, weft_other);                                   \
+  }                                                                                      \
+  template <class WeftOther>                                                             \
+  constexpr auto operator=(const WeftOther&)                                             \
+      const->std::enable_if_t<::weft::detail::TakesRecord<decltype(*this), WeftOther>> { \
+    WEFT_DETAIL_REFUSE(read_only, WeftOther);                                            \
+  }                                                                                      \
+  template <class WeftSelf>                                                              \
+  static constexpr auto weft_offsets() {                                                 \
+    return std::array{WEFT_DETAIL_EACH(WEFT_DETAIL_OFFSET, __VA_ARGS__) std::size_t{0}}; \
+  }                                                                                      \
+  template <class... WeftMember>                                                         \
+  using WeftLike = WeftTwin<WeftMember...>;                                              \
+  template <class WeftVisit>                                                             \
+  constexpr auto weft_fields(WeftVisit weft_visit) {                                     \
+    return weft_visit(__VA_ARGS__);                                                      \
+  }                                                                                      \
+  template <class WeftVisit>                                                             \
+  constexpr auto weft_fields(WeftVisit weft_visit) const {                               \
+    return weft_visit(__VA_ARGS__);                                                      \
   }
 #define WEFT_DETAIL_PARAMETER(name) class WeftType##name,
+#define WEFT_DETAIL_OFFSET(name) offsetof(WeftSelf, name),
 #define WEFT_DETAIL_MEMBER(name) WeftType##name name;
 
 // The preprocessor cannot recurse, so each step is put off to one of a fixed number of rescans.
@@ -81,9 +100,6 @@ template <class A, class B, class M, class N>
 std::pair<M, N> like(const std::pair<A, B>&, Types<M, N>);
 template <class... T, class... M>
 std::tuple<M...> like(const std::tuple<T...>&, Types<M...>);
-
-template <class S, class... M>
-using Like = decltype(like(std::declval<const S&>(), Types<M...>()));
 
 struct IgnoreFields {
   constexpr void operator()(const auto&... /*member*/) const {}
@@ -152,16 +168,73 @@ constexpr bool is_fully_listed() {
 /// For code that makes a whole T from its listed members.
 template <class T>
 constexpr void require_fully_listed() {
-  static_assert(is_fully_listed<T>(),
-                "Weft: this would lose the members that WEFT_FIELDS leaves out: list every member "
-                "of the struct, or assign the listed ones one by one");
+  if constexpr (!is_fully_listed<T>()) WEFT_DETAIL_REFUSE(unlisted_member, T);
+}
+
+// A class template with another number for its first parameter.
+template <class S, class U>
+struct Rebound {};
+template <template <class...> class Of, class T, class U>
+  requires requires { typename Of<U>; }
+struct Rebound<Of<T>, U> {
+  using type = Of<U>;
+};
+template <class N, template <class, N, N...> class Of, class T, N size, N... sizes, class U>
+  requires requires { typename Of<U, size, sizes...>; }
+struct Rebound<Of<T, size, sizes...>, U> {
+  using type = Of<U, size, sizes...>;
+};
+
+template <class First, class... Rest>
+auto first_leaf(Types<First, Rest...> /*members*/) {
+  if constexpr (Record<First>) {
+    return first_leaf(FieldTypes<First>());
+  } else {
+    return std::type_identity<First>();
+  }
+}
+
+template <class S, class... M>
+struct LikeTrait {
+  using type = decltype(like(std::declval<const S&>(), Types<M...>()));
+};
+
+template <class... M>
+using FirstLeaf = typename decltype(first_leaf(Types<M...>()))::type;
+
+template <class U>
+concept Leaf =
+    std::is_default_constructible_v<U> && (Scalar<TypeOf<U>> || requires(const U& z) { z.imag(); });
+
+/// The user's own template serves as its twin, where that has these very members.
+template <Declared S, class... M>
+  requires Leaf<FirstLeaf<M...>> &&
+           std::is_same_v<FieldTypes<typename Rebound<S, FirstLeaf<M...>>::type>, Types<M...>> &&
+           std::is_default_constructible_v<S> && (is_fully_listed<S>())
+struct LikeTrait<S, M...> : Rebound<S, FirstLeaf<M...>> {};
+
+/// The twin of a record, or of a class derived from one, with other members.
+template <class S, class... M>
+using Like = typename LikeTrait<std::remove_const_t<S>, M...>::type;
+
+/// The twin of S whose members are `map` of each argument, called in order.
+template <class S, class Map, class... X>
+constexpr auto make_like(const Map& map, X&&... x) {
+  using Twin = Like<S, decltype(map(x))...>;
+  if constexpr (Declared<Twin> && !requires { typename Twin::weft_twin_tag; }) {
+    // The user's constructors may take anything. An assignment would be traced as a change.
+    Twin twin{};
+    twin.weft_fields([&](auto&... member) { (std::construct_at(&member, map(x)), ...); });
+    return twin;
+  } else {
+    return Twin{map(x)...};
+  }
 }
 
 /// The twin whose members are `map` of the record's, in order.
 template <class S, class Map>
 constexpr auto map_fields(S& record, Map map) {
-  return with_fields(
-      record, [&](auto&... member) { return Like<S, decltype(map(member))...>{map(member)...}; });
+  return with_fields(record, [&](auto&... member) { return make_like<S>(map, member...); });
 }
 
 /// The twin whose members are `map` of each pair of members of two records.
@@ -173,10 +246,21 @@ constexpr auto zip_fields(A& a, B& b, Map map) {
       if constexpr ((std::is_void_v<decltype(map(x, y))> && ...)) {
         (map(x, y), ...);
       } else {
-        return Like<A, decltype(map(x, y))...>{map(x, y)...};
+        return make_like<A>([&](const auto& pair) { return map(*pair.first, *pair.second); },
+                            std::pair(&x, &y)...);
       }
     });
   });
+}
+
+/// `to = from`, member by member, so that two twins of one record assign to each other.
+template <class To, class From>
+constexpr void assign_members(To& to, const From& from) {
+  if constexpr (Record<To>) {
+    zip_fields(to, from, [](auto& x, const auto& y) { assign_members(x, y); });
+  } else {
+    to = from;
+  }
 }
 
 // A record has the mode of its members, and stands for the record of their plain types.
@@ -195,6 +279,10 @@ template <Record S>
 struct TypeTrait<S> {
   using type = decltype(type_of_fields<S>(FieldTypes<S>()));
 };
+
+/// In a kernel, a struct takes any record with as many members.
+template <class To, class From>
+concept TakesRecord = Record<From> && !std::is_void_v<ModeOf<To>>;
 
 template <class S, class... M>
 Like<S, M...> twin_with(Types<M...>);

@@ -44,9 +44,10 @@ WEFT_API void run_external(const ExternalState& kernel, std::span<Slot> slots, P
 
 template <class A>
 Slot external_slot(const A& argument) {
-  static_assert(Scalar<A> || (Binding<A>::slots == 2 && !Record<A> && !Complex<A>),
-                "Weft: an existing kernel takes real numbers, and arrays of one dimension");
-  Slot slots[2];
+  static_assert(
+      Scalar<A> || requires { argument.strides; },
+      "Weft: an existing kernel takes real numbers and arrays");
+  Slot slots[Binding<A>::slots];
   Binding<A>::flatten(argument, slots);
   return slots[0];
 }
@@ -71,7 +72,7 @@ class WEFT_API ExternalKernel {
 /// Runs `kernel(group, args...)` for each group of a configuration, or an ExternalKernel over its
 /// groups. One that the device cannot run is refused, with the limit in the message.
 template <int Rank, class K, class... Args>
-void launch(Place place, const LaunchConfig<Rank>& config, [[maybe_unused]] const K& kernel,
+void launch(NamedPlace place, const LaunchConfig<Rank>& config, [[maybe_unused]] const K& kernel,
             Args&&... args) {
   using namespace detail;
   static_assert(Rank > 0, "Weft: give the launch_config a size");
@@ -83,7 +84,7 @@ void launch(Place place, const LaunchConfig<Rank>& config, [[maybe_unused]] cons
     std::array<Slot, All::slots> slots;
     All::flatten(to_argument(args)..., slots.data());
     run_groups({code_of<GroupKernel<K, Rank, ArgumentOf<Args>...>>, slots, place,
-                config.weft_request().site},
+                config.weft_request().site, place.name},
                config.weft_request());
   }
 }

@@ -34,11 +34,11 @@ class FixedArray {
   ~FixedArray() = default;
 
   template <class I>
-  constexpr auto operator[](I i) {
+  constexpr decltype(auto) operator[](I i) {
     return element_at(weft_location(i));
   }
   template <class I>
-  constexpr auto operator[](I i) const {
+  constexpr decltype(auto) operator[](I i) const {
     return element_at(locate<const T, Mode>(const_cast<FixedArray&>(*this).memory(), i));
   }
 
@@ -53,13 +53,15 @@ class FixedArray {
  private:
   constexpr Memory<T, Mode> memory() {
     if constexpr (is_native<Mode>) {
-      return storage_.elements;
+      return reinterpret_cast<T*>(storage_.elements);
     } else {
       return storage_;
     }
   }
 
-  Raw<Uninitialized<T, N>, Mode> storage_;
+  // Declared with the type by which it is reached, for the compiler's alias analysis.
+  static constexpr bool is_overlaid = can_overlay<T>() && sizeof(Stored<T, Native>) == sizeof(T);
+  Raw<Uninitialized<std::conditional_t<is_overlaid, Stored<T, Native>, T>, N>, Mode> storage_;
 };
 
 }  // namespace detail
@@ -73,6 +75,25 @@ constexpr auto local(const Any& any, X initial) {
     const detail::WrittenBy<detail::ModeOf<Any>> library(detail::trace::Author::library);
     for (auto k : weft::range(weft::var(any, 0), N)) array[k] = initial;
   });
+}
+
+/// Element `index` of a constant table, a C array or a std::array, of numbers or of structs.
+template <class Table, detail::Integer I>
+constexpr auto lookup(const Table& table, I index) {
+  using namespace detail;
+  using T = std::remove_cvref_t<decltype(table[0])>;
+  using Mode = ModeOf<I>;
+  if constexpr (std::is_void_v<Mode>) {
+    return table[index];
+  } else if constexpr (is_native<Mode>) {
+    return make_variable<Mode>(table[raw_as<std::size_t, Mode>(index)]);
+  } else if constexpr (is_traced<Mode>) {
+    const trace::Id memory =
+        trace::table(ir::type_of<TypeOf<T>>(), std::data(table), std::ssize(table), sizeof(T));
+    return convert<T, Mode>(proxy_at(locate<const T, Mode>(memory, index)));
+  } else {
+    return weft::var(index, table[0]);  // Which fails for a table that may change.
+  }
 }
 
 }  // namespace weft

@@ -44,7 +44,7 @@ using Memory = Raw<T*, Mode>;
 
 template <class T, class Mode, class I>
 constexpr Location<T, Mode> locate([[maybe_unused]] Memory<T, Mode> memory, const I& index) {
-  static_assert(Integer<I>, "Weft: an index must be an integer: use weft::cast<std::int64_t>");
+  if constexpr (!Integer<I>) WEFT_DETAIL_REFUSE(real_index, I);
   [[maybe_unused]] const auto position = raw_as<std::int64_t, Mode>(index);
   if constexpr (is_native<Mode>) {
     return {memory + position};
@@ -68,15 +68,15 @@ constexpr auto part(const Location<Z, Mode>& at, [[maybe_unused]] int which) {
 }
 
 template <class T, class Mode>
-constexpr Value<std::remove_const_t<T>, Mode> load([[maybe_unused]] const Location<T, Mode>& at) {
-  using Plain = std::remove_const_t<T>;
+constexpr Variable<T, Mode> load([[maybe_unused]] const Location<T, Mode>& at) {
+  using Plain = TypeOf<std::remove_const_t<T>>;
   if constexpr (is_complex<Plain>) {
     return {load(part(at, 0)), load(part(at, 1))};
   } else if constexpr (is_native<Mode> && std::is_same_v<Plain, bool>) {
     // An element is read before it is first stored, when its byte may be anything.
     return {FromRaw{}, *reinterpret_cast<const unsigned char*>(at.pointer) != 0};
   } else if constexpr (is_native<Mode>) {
-    return {FromRaw{}, *at.pointer};
+    return *at.pointer;
   } else if constexpr (is_traced<Mode>) {
     return {FromRaw{},
             trace::emit(ir::Op::load, ir::type_of<Plain>(), {at.memory, at.index}, at.offset)};
@@ -87,16 +87,14 @@ constexpr Value<std::remove_const_t<T>, Mode> load([[maybe_unused]] const Locati
 
 template <class T, class Mode>
 constexpr void store([[maybe_unused]] const Location<T, Mode>& at,
-                     [[maybe_unused]] const Value<std::remove_const_t<T>, Mode>& value) {
+                     [[maybe_unused]] const Variable<T, Mode>& value) {
   if constexpr (std::is_const_v<T>) {
-    static_assert(never<T>,
-                  "Weft: this array is const, and so is read-only in a kernel: pass an "
-                  "array that is not const");
+    WEFT_DETAIL_REFUSE(read_only, T);
   } else if constexpr (is_complex<T>) {
     store(part(at, 0), value.real());
     store(part(at, 1), value.imag());
   } else if constexpr (is_native<Mode>) {
-    *at.pointer = value.weft_raw();
+    *at.pointer = static_cast<T>(value.weft_raw());
   } else if constexpr (is_traced<Mode>) {
     trace::emit(ir::Op::store, ir::Type::none, {at.memory, at.index, value.weft_raw()}, at.offset);
   }

@@ -79,6 +79,17 @@ WEFT_MATH(nextafter, 2)
 WEFT_MATH(fma, 3)
 #undef WEFT_MATH
 
+/// The sine and the cosine: `const auto [s, c] = weft::sincos(angle)`.
+template <detail::Real X>
+constexpr auto sincos(X x) {
+  return std::pair{weft::sin(x), weft::cos(x)};
+}
+
+template <detail::Real X>
+constexpr auto rsqrt(X x) {
+  return 1 / weft::sqrt(x);
+}
+
 template <detail::Real X, detail::Integer E>
 constexpr auto ldexp(X x, E exponent) {
   using T = detail::Floating<X>;

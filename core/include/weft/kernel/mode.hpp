@@ -5,6 +5,7 @@
 
 #include <type_traits>
 
+#include "weft/kernel/misuse.hpp"
 #include "weft/kernel/trace.hpp"
 
 namespace weft::detail {
@@ -17,10 +18,6 @@ template <class Mode>
 inline constexpr bool is_native = std::is_same_v<Mode, Native>;
 template <class Mode>
 inline constexpr bool is_traced = std::is_same_v<Mode, Traced>;
-
-/// For a static_assert that fires only where its template is used.
-template <class...>
-inline constexpr bool never = false;
 
 template <class T>
 concept Scalar = ir::type_of<T>() != ir::Type::none;
@@ -39,18 +36,30 @@ class Cell {
   constexpr explicit Cell(Raw<T, Mode> raw) : raw_(raw) {}
   // Were this trivial, g++ would read an operand later than the traced mode does, and `f(s) + s`
   // would differ between devices where f changes s.
-  constexpr Cell(const Cell& other)
-    requires is_native<Mode>
-      : raw_(other.raw_) {}
-  constexpr Cell(const Cell&) = default;
+  constexpr Cell(const Cell& other) : raw_(other.raw_) {}
   constexpr Cell& operator=(const Cell&) = default;
   ~Cell() = default;
 
   [[nodiscard]] constexpr Raw<T, Mode> get() const { return raw_; }
   constexpr void set(Raw<T, Mode> raw) { raw_ = raw; }
+  [[nodiscard]] T& native() { return raw_; }
 
  private:
   Raw<T, Mode> raw_;
+};
+
+/// Setting it writes nothing, so that one constant object can stand for every element.
+template <class T>
+class Cell<T, Probe> {
+ public:
+  constexpr explicit Cell(Nothing /*raw*/) {}
+  constexpr Cell(const Cell& /*other*/) {}
+  // NOLINTNEXTLINE(modernize-use-equals-default): that would count as a write.
+  constexpr Cell& operator=(const Cell& /*other*/) { return *this; }
+  ~Cell() = default;
+
+  [[nodiscard]] constexpr Nothing get() const { return {}; }
+  constexpr void set(Nothing /*raw*/) {}
 };
 
 /// Every traced value is a variable of the IR; those that are never set are removed afterwards.
@@ -68,6 +77,10 @@ class Cell<T, Traced> {
 
   [[nodiscard]] trace::Id get() const { return trace::emit(ir::Op::get, ir::type_of<T>(), {id_}); }
   void set(trace::Id raw) { trace::emit(ir::Op::set, ir::Type::none, {id_, raw}); }
+
+  /// The variable, or the load that names an element of an array. Then `get` loads and `set`
+  /// stores.
+  [[nodiscard]] trace::Id& id() { return id_; }
 
  private:
   alignas(trace::Id) alignas(T) trace::Id id_;  // So that sizeof is T's, from 4 bytes up.

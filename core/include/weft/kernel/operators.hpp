@@ -96,18 +96,17 @@ constexpr auto operator!(A a) {
 }
 
 // The left side keeps its value category: that is how an element tells a store from a mistake.
-#define WEFT_COMPOUND(symbol)                                                                    \
-  template <class A, class B>                                                                    \
-    requires detail::AnyValue<std::remove_cvref_t<A>>                                            \
-  constexpr decltype(auto) operator symbol##=(A&& a, B b) {                                      \
-    const auto result = a symbol b;                                                              \
-    return std::forward<A>(a) = result;                                                          \
-  }                                                                                              \
-  template <detail::Scalar A, detail::AnyValue B>                                                \
-  constexpr A& operator symbol##=(A & a, B) {                                                    \
-    static_assert(detail::never<A>,                                                              \
-                  "Weft: a plain variable cannot take a Weft value: declare it with weft::var"); \
-    return a;                                                                                    \
+#define WEFT_COMPOUND(symbol)                               \
+  template <class A, class B>                               \
+    requires detail::AnyValue<std::remove_cvref_t<A>>       \
+  constexpr decltype(auto) operator symbol##=(A&& a, B b) { \
+    const auto result = a symbol b;                         \
+    return std::forward<A>(a) = result;                     \
+  }                                                         \
+  template <detail::Scalar A, detail::AnyValue B>           \
+  constexpr A& operator symbol##=(A & a, B) {               \
+    WEFT_DETAIL_REFUSE(plain_variable, A);                  \
+    return a;                                               \
   }
 WEFT_COMPOUND(+)
 WEFT_COMPOUND(-)

@@ -1,11 +1,15 @@
 #pragma once
 
 #include "weft/kernel/control.hpp"
+#include "weft/kernel/probe.hpp"
 
 namespace weft {
 namespace detail {
 
 struct RangeEnd {};
+
+/// A loop with plain bounds is unrolled up to this many passes.
+inline constexpr int most_unrolled_passes = 64;
 
 /// Index is a Value, or a plain integer for a plain loop. Step is a plain integer or an Index.
 template <class Index, class Step>
@@ -19,10 +23,30 @@ class RangeIterator {
       trace::emit(ir::Op::loop, ir::Type::none);
       trace::emit(ir::Op::exit_unless, ir::Type::none, {more().weft_raw()});
       state_ = trace::open_body(trace::Body::range);
+    } else if constexpr (!AnyValue<Index>) {
+      if (plain_passes() <= most_unrolled_passes) return;
+      if (!std::is_constant_evaluated()) {
+        state_ = trace::open_counted(plain_passes());
+      } else if (is_in_probe(this)) {
+        last_ = static_cast<Index>(first + static_cast<Index>(step) * most_unrolled_passes);
+      }
+    }
+  }
+  constexpr RangeIterator(const RangeIterator&) = default;
+  constexpr RangeIterator& operator=(const RangeIterator&) = default;
+  constexpr ~RangeIterator() {
+    if constexpr (is_traced<Mode> || !AnyValue<Index>) {
+      if (state_ != 0) trace::abandon_body(state_);
     }
   }
 
-  constexpr Index operator*() const { return index_; }
+  constexpr Index operator*() const {
+    if constexpr (is_traced<Mode>) {
+      return {FromCounter{}, index_.weft_raw()};
+    } else {
+      return index_;
+    }
+  }
 
   constexpr void operator++() {
     if constexpr (is_native<Mode>) advance();
@@ -30,9 +54,12 @@ class RangeIterator {
 
   constexpr bool operator!=(RangeEnd /*end*/) {
     if constexpr (is_native<Mode>) {
-      return raw_as<bool, Mode>(more());
+      if (AnyValue<Index> || state_ == 0) return raw_as<bool, Mode>(more());
+      if (!trace::run_counted(state_)) state_ = 0;
+      return state_ != 0;
     } else if constexpr (is_traced<Mode>) {
       if (trace::run_body(state_)) return true;
+      state_ = 0;
       advance();
       trace::emit(ir::Op::end, ir::Type::none);
       return false;
@@ -42,6 +69,13 @@ class RangeIterator {
   }
 
  private:
+  [[nodiscard]] constexpr std::uint64_t plain_passes() const {
+    if (!more() || step_ == 0) return 0;
+    const auto distance = static_cast<std::uint64_t>(last_) - static_cast<std::uint64_t>(index_);
+    const auto step = static_cast<std::uint64_t>(step_);
+    return 1 + (step_ > 0 ? (distance - 1) / step : (-distance - 1) / -step);
+  }
+
   constexpr void advance() {
     const Index next = weft::cast<TypeOf<Index>>(index_ + step_);
     // An unsigned index that steps down past 0 wraps around, and must not start again.
@@ -91,8 +125,7 @@ struct Range {
 }  // namespace detail
 
 /// The integers from `first` up to but without `last`, for a range-based `for`; downwards with a
-/// negative step. The bounds are read once. Where all three are plain numbers the loop is a plain
-/// one, and is unrolled on a device.
+/// negative step. The bounds are read once. Where all three are plain numbers, so is the index.
 template <detail::Integer A, detail::Integer B, detail::Integer S = int>
 constexpr auto range(A first, B last, S step = 1) {
   using T = detail::Promoted<A, B>;
@@ -113,6 +146,12 @@ constexpr auto range(A first, B last, S step = 1) {
     }
     return detail::Range<Value<T, Mode>, Step>{first, last, step};
   }
+}
+
+/// 0, 1, 2 and so on, for a loop that only an exit ends. `any` is any Weft value.
+template <class Any>
+constexpr auto forever(const Any& any) {
+  return weft::range(weft::var(any, std::int64_t{0}), std::numeric_limits<std::int64_t>::max());
 }
 
 }  // namespace weft

@@ -6,6 +6,8 @@
 
 namespace weft::detail {
 
+inline constexpr int max_rank = 6;
+
 template <class Mode>
 using Index = Value<std::int64_t, Mode>;
 
@@ -28,16 +30,19 @@ class Span {
   ~Span() = default;
 
   template <class I>
-  constexpr auto operator[](I i) const {
+  constexpr decltype(auto) operator[](I i) const {
     return element_at(weft_location(i));
   }
 
   template <class... I>
-  constexpr auto operator()(I... i) const {
-    static_assert(sizeof...(I) == Rank, "Weft: give one index for each dimension of the view");
-    static_assert((Integer<I> && ...),
-                  "Weft: an index must be an integer: use weft::cast<std::int64_t>");
-    return element_at(locate<T, Mode>(memory_, flat_index<0>(i...)));
+  constexpr decltype(auto) operator()(I... i) const {
+    if constexpr (!(Integer<I> && ...)) WEFT_DETAIL_REFUSE(real_index, T);
+    if constexpr (sizeof...(I) == Rank) {
+      return element_at(locate<T, Mode>(memory_, flat_index<0>(i...)));
+    } else {
+      WEFT_DETAIL_REFUSE(index_count, T);
+      return element_at(locate<T, Mode>(memory_, 0));
+    }
   }
 
   [[nodiscard]] constexpr Index<Mode> extent(int dimension) const {
@@ -45,15 +50,15 @@ class Span {
   }
 
   [[nodiscard]] constexpr Index<Mode> size() const {
-    if constexpr (Rank == 1) return extent(0);
-    if constexpr (Rank == 2) return extent(0) * extent(1);
-    if constexpr (Rank == 3) return extent(0) * extent(1) * extent(2);
+    return [&]<int... d>(std::integer_sequence<int, d...>) {
+      return (... * extent(d));
+    }(std::make_integer_sequence<int, Rank>());
   }
 
   /// For the language's own use.
   template <class I>
   [[nodiscard]] constexpr Location<T, Mode> weft_location(const I& i) const {
-    static_assert(Rank == 1, "Weft: index a view of several dimensions with parentheses: v(r, c)");
+    if constexpr (Rank != 1) WEFT_DETAIL_REFUSE(index_count, I);
     return locate<T, Mode>(memory_, i);
   }
 

@@ -3,6 +3,7 @@
 // What the language's values call while a kernel is traced. Each function acts on the calling
 // thread's trace, and throws Error(invalid_kernel) where the kernel breaks a rule.
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 
@@ -22,6 +23,23 @@ WEFT_API WEFT_DETAIL_COLD Id constant(ir::Type type, const void* value);
 
 /// A local or shared array; `type` is `none` for structs.
 WEFT_API Id array(ir::Op op, ir::Type type, std::int64_t count, std::uint32_t element_bytes);
+
+/// A read-only buffer with these elements, which core passes to the kernel.
+WEFT_API Id table(ir::Type type, const void* elements, std::int64_t count,
+                  std::uint32_t element_bytes);
+
+/// Memory that lasts as long as the trace.
+WEFT_API void* keep(std::size_t bytes, std::size_t alignment);
+
+/// An atomic operation on the element that a load names.
+WEFT_API Id update(ir::Op op, Id element, std::initializer_list<Id> operands);
+
+/// Refuses from now on to set this variable, which a loop has counted.
+WEFT_API void mark_counter(Id variable);
+
+/// Marks a `break`, `continue` or `return` under a condition. It is true only in a trace that finds
+/// out where this exit leads.
+WEFT_API bool takes_exit(Id condition);
 
 /// Opens the alternative of the `when` that tested this condition.
 WEFT_API void otherwise(Id condition);
@@ -49,9 +67,17 @@ enum class Body {
   expression,  ///< Runs once at most.
   range,       ///< Repeats, and must have an effect.
   pass,        ///< Repeats: a phase, or a while_loop's condition and body together.
+  counted,     ///< Repeats a plain number of times.
 };
 WEFT_API int open_body(Body kind);
 WEFT_API bool run_body(int body);
+/// An exit has left the loop of this body.
+WEFT_API void abandon_body(int body) noexcept;
+
+/// The same for a loop with plain bounds, which is traced as one loop if its passes differ only in
+/// constants. The body is 0 where the loop is to run as it stands, as it does outside a trace.
+WEFT_API int open_counted(std::uint64_t passes);
+WEFT_API bool run_counted(int body);
 
 /// Says who wrote the bodies that open from now on, and returns who did before. Only the user's
 /// loops are worth the time of many passes.

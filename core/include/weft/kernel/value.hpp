@@ -21,6 +21,9 @@ struct TypeTrait<X> {
   using type = typename X::value_type;
 };
 template <class X>
+  requires std::is_enum_v<X>
+struct TypeTrait<X> : std::underlying_type<X> {};
+template <class X>
 using TypeOf = typename TypeTrait<X>::type;
 
 template <class X>
@@ -81,6 +84,7 @@ constexpr Raw<T, Mode> raw_as(const X& x) {
 }
 
 struct FromRaw {};
+struct FromCounter {};
 
 }  // namespace detail
 
@@ -98,6 +102,9 @@ class Value {
 
   constexpr Value() : Value(T{}) {}
   constexpr Value(detail::FromRaw /*tag*/, detail::Raw<T, Mode> raw) : cell_(raw) {}
+  Value(detail::FromCounter /*tag*/, detail::Raw<T, Mode> raw) : cell_(raw) {
+    detail::trace::mark_counter(cell_.id());
+  }
   template <detail::Real X>
   constexpr Value(X x) : cell_(detail::raw_as<T, Mode>(x)) {}
   constexpr Value(const Value&) = default;
@@ -110,19 +117,25 @@ class Value {
     return *this;
   }
 
-  template <detail::Scalar Plain>
+  template <detail::Real X>
+  constexpr void operator=(const X& /*x*/) const& {
+    WEFT_DETAIL_REFUSE(read_only, X);
+  }
+
+  template <detail::Real Plain>
+    requires(!detail::AnyValue<Plain>)
   constexpr operator Plain() const {
-    static_assert(!std::is_same_v<Plain, bool>,
-                  "Weft: `if`, `while`, `for` and `?:` cannot test a Weft value: use weft::when, "
-                  "weft::select, weft::range or weft::while_loop");
-    static_assert(std::is_same_v<Plain, bool>,
-                  "Weft: a Weft value cannot become a plain number: declare the variable with "
-                  "`auto` and weft::var, an array with weft::local, and convert with weft::cast");
+    if constexpr (std::is_same_v<Plain, bool>) {
+      WEFT_DETAIL_REFUSE(tested_value, Plain);
+    } else {
+      WEFT_DETAIL_REFUSE(plain_from_value, Plain);
+    }
     return {};
   }
 
   /// For the language's own use.
   [[nodiscard]] constexpr detail::Raw<T, Mode> weft_raw() const { return cell_.get(); }
+  [[nodiscard]] constexpr detail::Cell<T, Mode>& weft_cell() { return cell_; }
 
  private:
   detail::Cell<T, Mode> cell_;

@@ -43,8 +43,23 @@ class Value<std::complex<T>, Mode> {
   constexpr Value& operator=(const Value&) & = default;
   ~Value() = default;
 
+  template <detail::Number Z>
+  constexpr Value& operator=(const Z& z) & {
+    *this = Value(z);
+    return *this;
+  }
+  template <detail::Number Z>
+  constexpr void operator=(const Z& /*z*/) const& {
+    WEFT_DETAIL_REFUSE(read_only, Z);
+  }
+
   [[nodiscard]] constexpr Value<T, Mode> real() const { return real_; }
   [[nodiscard]] constexpr Value<T, Mode> imag() const { return imag_; }
+
+  /// For the language's own use.
+  [[nodiscard]] constexpr Value<T, Mode>& weft_part(int which) {
+    return which == 0 ? real_ : imag_;
+  }
 
  private:
   Value<T, Mode> real_;
@@ -67,16 +82,6 @@ constexpr auto make_variable(const X& x) {
 template <class T, class Mode>
 using Variable = decltype(make_variable<Mode>(std::declval<const T&>()));
 
-/// `to = from`, member by member, so that two twins of one record assign to each other.
-template <class To, class From>
-constexpr void assign_members(To& to, const From& from) {
-  if constexpr (Record<To>) {
-    zip_fields(to, from, [](auto& x, const auto& y) { assign_members(x, y); });
-  } else {
-    to = from;
-  }
-}
-
 /// The variable for a plain T that holds `x`, converted.
 template <class T, class Mode, class X>
 constexpr Variable<T, Mode> convert(const X& x) {
@@ -85,7 +90,7 @@ constexpr Variable<T, Mode> convert(const X& x) {
     return zip_fields(
         types, x, []<class M>(const M&, const auto& member) { return convert<M, Mode>(member); });
   } else {
-    return Value<T, Mode>(x);
+    return Value<TypeOf<T>, Mode>(x);
   }
 }
 
@@ -113,6 +118,15 @@ constexpr auto var(const Any& /*any*/, X initial) {
   static_assert(!std::is_void_v<detail::ModeOf<Any>>,
                 "Weft: the first argument of weft::var must be a Weft value, such as the index");
   return detail::make_variable<detail::ModeOf<Any>>(initial);
+}
+
+/// A struct of type T in a kernel, from a value for each member in the order of WEFT_FIELDS. At
+/// least one is a Weft value: `weft::make<Particle>(x, 0.0)`.
+template <detail::Record T, class... X>
+constexpr auto make(X... members) {
+  static_assert(!std::is_void_v<detail::ModeOf<X...>>,
+                "Weft: for a struct of plain numbers, write weft::var(i, Particle{0, 1})");
+  return detail::convert<T, detail::ModeOf<X...>>(std::tuple(members...));
 }
 
 /// static_cast, for values and for plain numbers.

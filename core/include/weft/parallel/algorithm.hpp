@@ -21,6 +21,17 @@ Region region_of(const A& array) {
   return {array.weft_address(), array.size(), sizeof(ElementOf<A>)};
 }
 
+/// From the first element to the last, with any gaps.
+template <class T, int Rank>
+  requires(Rank > 1)
+Region region_of(const View<T, Rank>& view) {
+  std::int64_t reach = 1;
+  for (int d = 0; d < Rank; ++d) reach += (view.extents()[d] - 1) * view.weft_argument().strides[d];
+  return {view.weft_address(), view.size() == 0 ? 0 : reach, sizeof(T)};
+}
+
+WEFT_API bool regions_overlap(const Region& a, const Region& b);
+
 template <class T>
 View<T> view_at(Address address, std::int64_t size) {
   return View<T>({address, {size}, {1}});
@@ -32,11 +43,14 @@ View<const ElementOf<A>> read_only(const A& array) {
 }
 
 template <class A>
-concept Writable = Vector<A> && requires(A& a) { View<ElementOf<A>>(a.view()); };
+concept WritableArray = AnyArray<A> && requires(A& a) { View<ElementOf<A>>(a.view().flat()); };
+template <class A>
+concept Writable = Vector<A> && WritableArray<A>;
 
 /// One call of an algorithm. Its checks throw Error(invalid_argument) with the caller's line.
 struct WEFT_API Caller {
   void require_same_size(const Region& a, const Region& b) const;
+  void require_same_shape(std::span<const std::int64_t> a, std::span<const std::int64_t> b) const;
   void require_apart(const Region& written, const Region& other) const;
   /// Also accepts the very same elements.
   void require_apart_or_same(const Region& written, const Region& other) const;

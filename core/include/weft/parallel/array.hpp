@@ -6,10 +6,11 @@
 
 namespace weft {
 
-/// Elements in the memory of one device: numbers, std::complex, or structs of them. It can be moved
-/// or cloned but not copied. Dropping one that queued work still uses is safe. One that was moved
-/// from is empty, and a launch with any items refuses it.
-template <class T>
+/// Elements in the memory of one device, in 1 to 6 dimensions of which the last is contiguous:
+/// numbers, std::complex, or structs of them. It can be moved or cloned but not copied. Dropping
+/// one that queued work still uses is safe. One that was moved from is empty, and a launch with any
+/// items refuses it.
+template <class T, int Rank = 1>
 class Array {
   static_assert(!std::is_const_v<T> && (detail::Number<T> || detail::Record<T>),
                 "Weft: an array holds numbers, std::complex, std::array, or structs declared with "
@@ -19,56 +20,74 @@ class Array {
 
  public:
   using value_type = T;
+  static constexpr int rank = Rank;
 
   /// Empty, and on no device in particular.
   Array() = default;
   /// For the library's own use.
   Array(std::shared_ptr<detail::Allocation> memory, std::int64_t size)
-      : memory_(std::move(memory)), size_(size) {}
+      : memory_(std::move(memory)), extents_{size} {}
+  Array(Place place, const std::array<std::int64_t, Rank>& extents)
+      : memory_(detail::allocate(place, detail::size_of_shape(extents), sizeof(T))),
+        extents_(extents) {}
 
   Array(Array&& other) noexcept
       : memory_(std::move(other.memory_)),
-        size_(std::exchange(other.size_, 0)),
+        extents_(std::exchange(other.extents_, {})),
         offset_(std::exchange(other.offset_, detail::moved_from_offset)) {}
   Array& operator=(Array&& other) noexcept {
     memory_ = std::exchange(other.memory_, nullptr);
-    size_ = std::exchange(other.size_, 0);
+    extents_ = std::exchange(other.extents_, {});
     offset_ = std::exchange(other.offset_, detail::moved_from_offset);
     return *this;
   }
   ~Array() = default;
 
-  /// Writes an element-wise expression of the array's size.
-  Array& operator=(const detail::RightSide<T, detail::Assignment>& expression) {
+  /// Writes an element-wise expression of the array's shape.
+  Array& operator=(const detail::RightSide<T, detail::Assignment, Rank>& expression) {
     expression.write_to(view());
     return *this;
   }
 
-  [[nodiscard]] std::int64_t size() const { return size_; }
-  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::int64_t size() const { return view().size(); }
+  [[nodiscard]] std::int64_t extent(int dimension) const { return view().extent(dimension); }
+  [[nodiscard]] const std::array<std::int64_t, Rank>& extents() const { return extents_; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] Device device() const { return detail::device_of(memory_.get()); }
 
   /// A copy, on the same device unless a place is given.
   [[nodiscard]] Array clone(Place place = {}) const {
     if (place.weft_state() == nullptr) place = device();
-    Array copy(detail::allocate(place, size_, sizeof(T)), size_);
-    detail::copy_bytes(place, copy.weft_address(), weft_address(), size_ * std::int64_t{sizeof(T)});
+    Array copy(place, extents_);
+    detail::copy_bytes(place, copy.weft_address(), weft_address(),
+                       size() * std::int64_t{sizeof(T)});
     return copy;
   }
 
-  [[nodiscard]] View<T> view() & { return View<T>(weft_argument()); }
-  [[nodiscard]] View<const T> view() const& { return View<const T>(weft_argument()); }
-  operator View<T>() & { return view(); }
-  operator View<const T>() const& { return view(); }
+  [[nodiscard]] View<T, Rank> view() & { return View<T, Rank>(weft_argument()); }
+  [[nodiscard]] View<const T, Rank> view() const& { return View<const T, Rank>(weft_argument()); }
+  operator View<T, Rank>() & { return view(); }
+  operator View<const T, Rank>() const& { return view(); }
 
   // A view of a temporary shares its memory.
-  [[nodiscard]] View<T> view() && { return View<T>(weft_argument(), memory_); }
-  [[nodiscard]] View<const T> view() const&& { return View<const T>(weft_argument(), memory_); }
-  operator View<T>() && { return std::move(*this).view(); }
-  operator View<const T>() const&& { return View<const T>(weft_argument(), memory_); }
+  [[nodiscard]] View<T, Rank> view() && { return View<T, Rank>(weft_argument(), memory_); }
+  [[nodiscard]] View<const T, Rank> view() const&& {
+    return View<const T, Rank>(weft_argument(), memory_);
+  }
+  operator View<T, Rank>() && { return std::move(*this).view(); }
+  operator View<const T, Rank>() const&& { return View<const T, Rank>(weft_argument(), memory_); }
 
-  [[nodiscard]] View<T> slice(Dim begin, Dim end) & { return view().slice(begin, end); }
-  [[nodiscard]] View<const T> slice(Dim begin, Dim end) const& { return view().slice(begin, end); }
+  [[nodiscard]] View<T, Rank> slice(Dim begin, Dim end, int dimension = 0) & {
+    return view().slice(begin, end, dimension);
+  }
+  [[nodiscard]] View<const T, Rank> slice(Dim begin, Dim end, int dimension = 0) const& {
+    return view().slice(begin, end, dimension);
+  }
+
+  [[nodiscard]] auto operator[](Dim index) & { return view()[index]; }
+  [[nodiscard]] auto operator[](Dim index) const& { return view()[index]; }
+  [[nodiscard]] View<T> flat() & { return view().flat(); }
+  [[nodiscard]] View<const T> flat() const& { return view().flat(); }
 
   template <std::size_t N>
   [[nodiscard]] View<T, N> reshape(const Dim (&extents)[N]) & {
@@ -80,7 +99,11 @@ class Array {
   }
 
   // The rest of a temporary's elements would be out of reach.
-  View<T> slice(Dim /*begin*/, Dim /*end*/) const&& { return refuse_temporary<1>(); }
+  View<T, Rank> slice(Dim /*begin*/, Dim /*end*/, int /*dimension*/ = 0) const&& {
+    return refuse_temporary<Rank>();
+  }
+  auto operator[](Dim /*index*/) const&& { return refuse_temporary<Rank>(); }
+  auto flat() const&& { return refuse_temporary<1>(); }
   template <std::size_t N>
   View<T, N> reshape(const Dim (& /*extents*/)[N]) const&& {
     return refuse_temporary<N>();
@@ -91,24 +114,24 @@ class Array {
   [[nodiscard]] void* native_handle() const { return detail::expose_native_handle(memory_.get()); }
 
   /// For the library's own use.
-  [[nodiscard]] detail::ArrayArgument<T, 1> weft_argument() {
-    return {weft_address(), {size_}, {1}};
+  [[nodiscard]] detail::ArrayArgument<T, Rank> weft_argument() {
+    return {weft_address(), extents_, detail::strides_of(extents_)};
   }
-  [[nodiscard]] detail::ArrayArgument<const T, 1> weft_argument() const {
-    return {weft_address(), {size_}, {1}};
+  [[nodiscard]] detail::ArrayArgument<const T, Rank> weft_argument() const {
+    return {weft_address(), extents_, detail::strides_of(extents_)};
   }
   [[nodiscard]] detail::Address weft_address() const { return {memory_.get(), offset_}; }
 
  private:
-  template <int Rank>
-  static View<T, Rank> refuse_temporary() {
-    static_assert(detail::never<View<T, Rank>>,
+  template <int N>
+  static View<T, N> refuse_temporary() {
+    static_assert(detail::never<View<T, N>>,
                   "Weft: a view borrows its array: give the array a name first");
     return {};
   }
 
   std::shared_ptr<detail::Allocation> memory_;
-  std::int64_t size_ = 0;
+  std::array<std::int64_t, Rank> extents_{};
   std::int64_t offset_ = 0;  // Unless the array was moved from.
 };
 
@@ -122,6 +145,17 @@ Array<T> uninitialized(Dim size) {
   return uninitialized<T>(Place(), size);
 }
 
+template <class T, std::size_t Rank>
+  requires(Rank > 1)
+Array<T, Rank> uninitialized(Place place, const Dim (&extents)[Rank]) {
+  return {place, detail::shape_of(extents)};
+}
+template <class T, std::size_t Rank>
+  requires(Rank > 1)
+Array<T, Rank> uninitialized(const Dim (&extents)[Rank]) {
+  return uninitialized<T>(Place(), extents);
+}
+
 /// An array whose bytes are all 0.
 template <class T>
 Array<T> zeros(Place place, Dim size) {
@@ -132,6 +166,19 @@ Array<T> zeros(Place place, Dim size) {
 template <class T>
 Array<T> zeros(Dim size) {
   return zeros<T>(Place(), size);
+}
+
+template <class T, std::size_t Rank>
+  requires(Rank > 1)
+Array<T, Rank> zeros(Place place, const Dim (&extents)[Rank]) {
+  auto array = uninitialized<T>(place, extents);
+  detail::fill_bytes(place, array.weft_address(), 0, array.size() * std::int64_t{sizeof(T)});
+  return array;
+}
+template <class T, std::size_t Rank>
+  requires(Rank > 1)
+Array<T, Rank> zeros(const Dim (&extents)[Rank]) {
+  return zeros<T>(Place(), extents);
 }
 
 /// An array over memory that stays the caller's: a cl_mem on OpenCL, and elsewhere a

@@ -37,15 +37,15 @@ WEFT_UNARY(~, Complement)
     return detail::make_expression<detail::elementwise::name>(std::forward<A>(a),        \
                                                               std::forward<B>(b));       \
   }
-#define WEFT_ARITHMETIC(symbol, name)                                                              \
-  WEFT_BINARY(symbol, name)                                                                        \
-  template <class To>                                                                              \
-    requires detail::Elements<To> && detail::Writable<To>                                          \
-  void operator symbol##=(                                                                         \
-      To&& to,                                                                                     \
-      const detail::RightSide<detail::ElementOf<To>, detail::Compound<detail::elementwise::name>>& \
-          x) {                                                                                     \
-    x.write_to(to.view());                                                                         \
+#define WEFT_ARITHMETIC(symbol, name)                                                             \
+  WEFT_BINARY(symbol, name)                                                                       \
+  template <class To>                                                                             \
+    requires detail::Elements<To> && detail::WritableArray<To>                                    \
+  void operator symbol##=(                                                                        \
+      To&& to,                                                                                    \
+      const detail::RightSide<detail::ElementOf<To>, detail::Compound<detail::elementwise::name>, \
+                              decltype(std::declval<To&>().view())::rank>& x) {                   \
+    x.write_to(to.view());                                                                        \
   }
 WEFT_ARITHMETIC(+, Plus)
 WEFT_ARITHMETIC(-, Minus)
@@ -68,6 +68,11 @@ WEFT_BINARY(||, Or)
 #undef WEFT_ARITHMETIC
 #undef WEFT_BINARY
 
+namespace detail {
+/// Of one operand, these give a number: see reduce_elements.hpp.
+constexpr bool reduces(std::string_view name) { return name == "min" || name == "max"; }
+}  // namespace detail
+
 #define WEFT_FUNCTION(name)                                                                  \
   namespace detail::elementwise {                                                            \
   struct Call_##name {                                                                       \
@@ -75,7 +80,7 @@ WEFT_BINARY(||, Or)
   };                                                                                         \
   }                                                                                          \
   template <class... X>                                                                      \
-    requires detail::Elementwise<X...>                                                       \
+    requires(detail::Elementwise<X...> && (sizeof...(X) > 1 || !detail::reduces(#name)))     \
   auto name(X&&... x) {                                                                      \
     return detail::make_expression<detail::elementwise::Call_##name>(std::forward<X>(x)...); \
   }
@@ -85,7 +90,7 @@ WEFT_DETAIL_EACH(WEFT_FUNCTION, log1p, sin, cos, tan, asin, acos, atan, sinh, co
 WEFT_DETAIL_EACH(WEFT_FUNCTION, asinh, acosh, atanh, erf, erfc, tgamma, lgamma, floor, ceil, trunc)
 WEFT_DETAIL_EACH(WEFT_FUNCTION, round, rint, pow, atan2, hypot, fmod, remainder, fmin, fmax, fdim)
 WEFT_DETAIL_EACH(WEFT_FUNCTION, copysign, nextafter, fma, ldexp, min, max, clamp, isnan, isinf, isfinite)
-WEFT_DETAIL_EACH(WEFT_FUNCTION, signbit, real, imag, conj, norm, arg, polar, make_complex)
+WEFT_DETAIL_EACH(WEFT_FUNCTION, signbit, real, imag, conj, rsqrt, arg, polar, make_complex)
 // clang-format on
 #undef WEFT_FUNCTION
 // NOLINTEND(bugprone-macro-parentheses)

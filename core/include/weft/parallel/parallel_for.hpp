@@ -2,6 +2,7 @@
 
 #include "weft/kernel/language.hpp"
 #include "weft/parallel/array.hpp"
+#include "weft/parallel/box.hpp"
 
 namespace weft {
 namespace detail {
@@ -61,33 +62,52 @@ struct ItemKernel {
 };
 
 template <class K, std::size_t Rank, class... A>
-void for_items(Place place, const Dim (&extents)[Rank], const A&... args) {
+void for_items(NamedPlace place, const Dim (&extents)[Rank], const A&... args) {
   if constexpr (is_item_kernel<K, A...>(std::make_index_sequence<Rank>())) {
     std::array<Slot, Bindings<A...>::slots> slots;
     Bindings<A...>::flatten(args..., slots.data());
-    run_items({code_of<ItemKernel<K, Rank, A...>>, slots, place, extents[0].site}, Rank,
+    run_items({code_of<ItemKernel<K, Rank, A...>>, slots, place, extents[0].site, place.name}, Rank,
               extents_of(extents));
+  }
+}
+
+/// Queues `F(point, args...)` for each point.
+template <class F, std::size_t Rank, class... A>
+void for_points(NamedPlace place, const Box<Rank>& box, const A&... args) {
+  box.launch_with([&](const auto& dims, const auto& bounds) {
+    for_items<AtPoints<F, Rank>>(place, dims, bounds, args...);
+  });
+}
+
+template <class K, std::size_t Rank, class... A>
+void for_box(NamedPlace place, const Box<Rank>& box, const A&... args) {
+  if constexpr (is_item_kernel<K, A...>(std::make_index_sequence<Rank>())) {
+    for_points<WithIndices<K>>(place, box, args...);
   }
 }
 
 }  // namespace detail
 
-/// Queues `kernel(index..., args...)` for each index of a box of 1 to 3 dimensions, of which the
+/// Queues `kernel(index..., args...)` for each index of a box of 1 to 6 dimensions, of which the
 /// last is the fastest. It runs where its arrays are, unless a place is given.
 template <std::size_t Rank, class K, class... Args>
   requires(Rank > 1)
-void parallel_for(Place place, const Dim (&extents)[Rank], K /*kernel*/, Args&&... args) {
-  detail::for_items<K>(place, extents, detail::to_argument(args)...);
+void parallel_for(NamedPlace place, const Dim (&extents)[Rank], K /*kernel*/, Args&&... args) {
+  if constexpr (Rank <= 3) {
+    detail::for_items<K>(place, extents, detail::to_argument(args)...);
+  } else {
+    detail::for_box<K>(place, detail::Box<Rank>(extents), detail::to_argument(args)...);
+  }
 }
 
 template <std::size_t Rank, class K, class... Args>
   requires(Rank > 1)
-void parallel_for(const Dim (&extents)[Rank], K /*kernel*/, Args&&... args) {
-  detail::for_items<K>(Place(), extents, detail::to_argument(args)...);
+void parallel_for(const Dim (&extents)[Rank], K kernel, Args&&... args) {
+  weft::parallel_for(Place(), extents, kernel, args...);
 }
 
 template <class K, class... Args>
-void parallel_for(Place place, Dim size, K /*kernel*/, Args&&... args) {
+void parallel_for(NamedPlace place, Dim size, K /*kernel*/, Args&&... args) {
   detail::for_items<K>(place, {size}, detail::to_argument(args)...);
 }
 
@@ -96,19 +116,54 @@ void parallel_for(Dim size, K /*kernel*/, Args&&... args) {
   detail::for_items<K>(Place(), {size}, detail::to_argument(args)...);
 }
 
+/// The same over `weft::range(begin, end)`, or over one of those for each dimension.
+template <std::size_t Rank, class K, class... Args>
+  requires(Rank > 1)
+void parallel_for(NamedPlace place, const Interval (&ranges)[Rank], K /*kernel*/, Args&&... args) {
+  detail::for_box<K>(place, detail::Box<Rank>(ranges), detail::to_argument(args)...);
+}
+
+template <std::size_t Rank, class K, class... Args>
+  requires(Rank > 1)
+void parallel_for(const Interval (&ranges)[Rank], K kernel, Args&&... args) {
+  weft::parallel_for(Place(), ranges, kernel, args...);
+}
+
+template <class K, class... Args>
+void parallel_for(NamedPlace place, Interval range, K /*kernel*/, Args&&... args) {
+  const Interval ranges[] = {range};
+  detail::for_box<K>(place, detail::Box<1>(ranges), detail::to_argument(args)...);
+}
+
+template <class K, class... Args>
+void parallel_for(Interval range, K kernel, Args&&... args) {
+  weft::parallel_for(Place(), range, kernel, args...);
+}
+
 namespace detail {
-inline constexpr auto fill_kernel = [](auto i, auto value, auto array) { array[i] = value; };
+struct Fill {
+  constexpr void operator()(auto where, auto value, auto array) const {
+    element_of(array, where) = value;
+  }
+};
 }  // namespace detail
 
 /// Sets every element of an array or a view.
-template <detail::Vector A>
+template <detail::AnyArray A>
 void fill(Place place, A&& array, const detail::ElementOf<A>& value) {
-  detail::Whole<detail::ElementOf<A>> whole{};
+  using namespace detail;
+  Whole<ElementOf<A>> whole{};
   std::memcpy(static_cast<void*>(&whole), &value, sizeof(value));
-  weft::parallel_for(place, array.size(), detail::fill_kernel, whole,
-                     detail::whole_elements(array.view()));
+  const auto view = whole_elements(array.view());
+  if constexpr (!Vector<A>) {
+    const Box<rank_of<A>> box(view.extents(), std::source_location::current());
+    if (!view.is_contiguous()) {
+      return for_points<Fill>(place, box, to_argument(whole), view.weft_argument());
+    }
+  }
+  weft::parallel_for(place, view.size(), Fill(), whole, view.flat());
 }
-template <detail::Vector A>
+template <detail::AnyArray A>
 void fill(A&& array, const detail::ElementOf<A>& value) {
   weft::fill(Place(), array, value);
 }
@@ -123,6 +178,19 @@ Array<T> full(Place place, Dim size, const T& value) {
 template <class T>
 Array<T> full(Dim size, const T& value) {
   return weft::full(Place(), size, value);
+}
+
+template <class T, std::size_t Rank>
+  requires(Rank > 1)
+Array<T, Rank> full(Place place, const Dim (&extents)[Rank], const T& value) {
+  auto array = uninitialized<T>(place, extents);
+  weft::fill(place, array.flat(), value);
+  return array;
+}
+template <class T, std::size_t Rank>
+  requires(Rank > 1)
+Array<T, Rank> full(const Dim (&extents)[Rank], const T& value) {
+  return weft::full(Place(), extents, value);
 }
 
 }  // namespace weft

@@ -83,19 +83,38 @@ constexpr bool is_reduction(std::index_sequence<d...> dimensions) {
 }
 
 template <class T, class Op, class K, std::size_t Rank, class... A>
-void reduce_items(Place place, const Dim (&extents)[Rank], const Reduction& reduction,
+void reduce_items(NamedPlace place, const Dim (&extents)[Rank], const Reduction& reduction,
                   const A&... args) {
   if constexpr (is_reduction<T, Op, K, A...>(std::make_index_sequence<Rank>())) {
     std::array<Slot, reduce_slots + Bindings<A...>::slots> slots;
     Bindings<A...>::flatten(args..., slots.data() + reduce_slots);
-    run_reduction({code_of<ReduceKernel<T, Op, K, Rank, A...>>, slots, place, extents[0].site},
-                  Rank, extents_of(extents), reduction);
+    run_reduction(
+        {code_of<ReduceKernel<T, Op, K, Rank, A...>>, slots, place, extents[0].site, place.name},
+        Rank, extents_of(extents), reduction);
   }
 }
 
 template <class T, class Op>
 Reduction reduction_of(T& value) {
   return {ir::type_of<T>(), sizeof(T), &value, finish_reduction<T, Op>, {}, nullptr};
+}
+
+/// Combines `value` with `F(point, args...)` for each point.
+template <class Op, class F, class T, std::size_t Rank, class... A>
+T reduce_points(NamedPlace place, const Box<Rank>& box, T value, const A&... args) {
+  box.launch_with([&](const auto& dims, const auto& bounds) {
+    reduce_items<T, Op, AtPoints<F, Rank>>(place, dims, reduction_of<T, Op>(value), bounds,
+                                           args...);
+  });
+  return value;
+}
+
+template <class Op, class K, class T, std::size_t Rank, class... A>
+T reduce_box(NamedPlace place, const Box<Rank>& box, T value, const A&... args) {
+  if constexpr (is_reduction<T, Op, K, A...>(std::make_index_sequence<Rank>())) {
+    value = reduce_points<Op, WithIndices<K>>(place, box, value, args...);
+  }
+  return value;
 }
 
 struct InitialThenPartials {
@@ -115,7 +134,7 @@ void finish_on_device(const Reduction& first, const Call& call, Address partials
 }
 
 template <class Op, class K, class T, std::size_t Rank, class... A>
-void reduce_to_target(Place place, View<T> target, const Dim (&extents)[Rank],
+void reduce_to_target(NamedPlace place, View<T> target, const Dim (&extents)[Rank],
                       std::remove_const_t<T> initial, const A&... args) {
   static_assert(!std::is_const_v<T>, "Weft: the target of a reduction cannot be const");
   require_one_element(target.size());
@@ -132,11 +151,15 @@ void reduce_to_target(Place place, View<T> target, const Dim (&extents)[Rank],
 /// nothing. For several values at once, use a std::tuple, a std::array or a WEFT_FIELDS struct.
 template <std::size_t Rank, class Op, class T, class K, class... Args>
   requires(Rank > 1)
-T parallel_reduce(Place place, const Dim (&extents)[Rank], Op /*op*/, T initial, K /*kernel*/,
+T parallel_reduce(NamedPlace place, const Dim (&extents)[Rank], Op /*op*/, T initial, K /*kernel*/,
                   Args&&... args) {
-  detail::reduce_items<T, Op, K>(place, extents, detail::reduction_of<T, Op>(initial),
-                                 detail::to_argument(args)...);
-  return initial;
+  using namespace detail;
+  if constexpr (Rank <= 3) {
+    reduce_items<T, Op, K>(place, extents, reduction_of<T, Op>(initial), to_argument(args)...);
+    return initial;
+  } else {
+    return reduce_box<Op, K>(place, Box<Rank>(extents), initial, to_argument(args)...);
+  }
 }
 
 template <std::size_t Rank, class Op, class T, class K, class... Args>
@@ -146,7 +169,7 @@ T parallel_reduce(const Dim (&extents)[Rank], Op op, T initial, K kernel, Args&&
 }
 
 template <class Op, class T, class K, class... Args>
-T parallel_reduce(Place place, Dim size, Op /*op*/, T initial, K /*kernel*/, Args&&... args) {
+T parallel_reduce(NamedPlace place, Dim size, Op /*op*/, T initial, K /*kernel*/, Args&&... args) {
   detail::reduce_items<T, Op, K>(place, {size}, detail::reduction_of<T, Op>(initial),
                                  detail::to_argument(args)...);
   return initial;
@@ -157,10 +180,38 @@ T parallel_reduce(Dim size, Op op, T initial, K kernel, Args&&... args) {
   return weft::parallel_reduce(Place(), size, op, initial, kernel, args...);
 }
 
+/// The same over `weft::range(begin, end)`, or over one of those for each dimension.
+template <std::size_t Rank, class Op, class T, class K, class... Args>
+  requires(Rank > 1)
+T parallel_reduce(NamedPlace place, const Interval (&ranges)[Rank], Op /*op*/, T initial,
+                  K /*kernel*/, Args&&... args) {
+  using namespace detail;
+  return reduce_box<Op, K>(place, Box<Rank>(ranges), initial, to_argument(args)...);
+}
+
+template <std::size_t Rank, class Op, class T, class K, class... Args>
+  requires(Rank > 1)
+T parallel_reduce(const Interval (&ranges)[Rank], Op op, T initial, K kernel, Args&&... args) {
+  return weft::parallel_reduce(Place(), ranges, op, initial, kernel, args...);
+}
+
+template <class Op, class T, class K, class... Args>
+T parallel_reduce(NamedPlace place, Interval range, Op /*op*/, T initial, K /*kernel*/,
+                  Args&&... args) {
+  using namespace detail;
+  const Interval ranges[] = {range};
+  return reduce_box<Op, K>(place, Box<1>(ranges), initial, to_argument(args)...);
+}
+
+template <class Op, class T, class K, class... Args>
+T parallel_reduce(Interval range, Op op, T initial, K kernel, Args&&... args) {
+  return weft::parallel_reduce(Place(), range, op, initial, kernel, args...);
+}
+
 /// The same, but the result goes to an array or a view of one element, and the host does not wait.
 template <detail::Vector Target, std::size_t Rank, class Op, class K, class... Args>
   requires(Rank > 1)
-void parallel_reduce_into(Place place, Target&& target, const Dim (&extents)[Rank], Op /*op*/,
+void parallel_reduce_into(NamedPlace place, Target&& target, const Dim (&extents)[Rank], Op /*op*/,
                           detail::ElementOf<Target> initial, K /*kernel*/, Args&&... args) {
   detail::reduce_to_target<Op, K>(place, target.view(), extents, initial,
                                   detail::to_argument(args)...);
@@ -174,7 +225,7 @@ void parallel_reduce_into(Target&& target, const Dim (&extents)[Rank], Op op,
 }
 
 template <detail::Vector Target, class Op, class K, class... Args>
-void parallel_reduce_into(Place place, Target&& target, Dim size, Op /*op*/,
+void parallel_reduce_into(NamedPlace place, Target&& target, Dim size, Op /*op*/,
                           detail::ElementOf<Target> initial, K /*kernel*/, Args&&... args) {
   detail::reduce_to_target<Op, K>(place, target.view(), {size}, initial,
                                   detail::to_argument(args)...);

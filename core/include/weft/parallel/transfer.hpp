@@ -5,7 +5,7 @@
 #include <iterator>
 #include <vector>
 
-#include "weft/parallel/array.hpp"
+#include "weft/parallel/parallel_for.hpp"
 
 namespace weft {
 namespace detail {
@@ -30,13 +30,29 @@ constexpr std::int64_t bytes_of(std::int64_t count) {
   return count * std::int64_t{sizeof(T)};
 }
 
-}  // namespace detail
+struct CopyElement {
+  constexpr void operator()(auto point, auto from, auto to) const {
+    element_of(to, point) = element_of(from, point);
+  }
+};
 
-/// Copies between two arrays or views of one size, on any devices, or between one and a host range
-/// such as a std::vector.
+template <class T, int Rank>
+void copy_with_gaps(Place place, View<const T, Rank> from, View<T, Rank> to) {
+  for_points<CopyElement>(place, Box<Rank>(to.extents(), std::source_location::current()),
+                          whole_elements(from).weft_argument(), whole_elements(to).weft_argument());
+}
+
+/// A copy without gaps.
+template <class T, int Rank>
+Array<T, Rank> packed(Place place, View<const T, Rank> view) {
+  if (place.weft_state() == nullptr) place = view.device();
+  Array<T, Rank> array(place, view.extents());
+  copy_with_gaps(place, view, array.view());
+  return array;
+}
+
 template <class From, class To>
-void copy(Place place, const From& from, To&& to) {
-  using namespace detail;
+void copy_flat(Place place, const From& from, To&& to) {
   const auto count = static_cast<std::int64_t>(std::size(from));
   require_same_size("copy", count, static_cast<std::int64_t>(std::size(to)));
   if constexpr (Vector<To>) {
@@ -55,8 +71,34 @@ void copy(Place place, const From& from, To&& to) {
   }
 }
 
+}  // namespace detail
+
+/// Copies between two arrays or views of one size, on any devices, or between one and a host range
+/// such as a std::vector. Where both have several dimensions, their shapes must agree.
 template <class From, class To>
-  requires detail::Vector<From> || detail::Vector<To>
+void copy(Place place, const From& from, To&& to) {
+  using namespace detail;
+  if constexpr (rank_of<From> > 1) {
+    if constexpr (rank_of<To> > 1) require_same_shape("copy", from.extents(), to.extents());
+    const View<const ElementOf<From>, rank_of<From>> source = from.view();
+    if (source.is_contiguous()) return weft::copy(place, source.flat(), to);
+    Place at_source = place;
+    if constexpr (AnyArray<To>) at_source = to.device() == source.device() ? place : Place();
+    weft::copy(place, packed(at_source, source).view().flat(), to);
+  } else if constexpr (rank_of<To> > 1) {
+    const auto target = to.view();
+    if (target.is_contiguous()) return copy_flat(place, from, target.flat());
+    if (place.weft_state() == nullptr) place = target.device();
+    Array<ElementOf<To>, rank_of<To>> staged(place, target.extents());
+    copy_flat(place, from, staged.flat());
+    copy_with_gaps(place, std::as_const(staged).view(), target);
+  } else {
+    copy_flat(place, from, to);
+  }
+}
+
+template <class From, class To>
+  requires detail::AnyArray<From> || detail::AnyArray<To>
 void copy(const From& from, To&& to) {
   weft::copy(Place(), from, to);
 }
@@ -90,6 +132,10 @@ auto to_device(Place place, const X& data) {
     return array;
   } else if constexpr (Vector<X>) {
     return copy_to_new<ElementOf<X>>(place, data);
+  } else if constexpr (AnyArray<X>) {
+    Array<ElementOf<X>, rank_of<X>> array(place, data.extents());
+    weft::copy(place, data, array);
+    return array;
   } else if constexpr (HostRange<X>) {
     return copy_to_new<HostElement<X>>(place, data);
   } else if constexpr (requires { data.clone(place); }) {
@@ -106,6 +152,18 @@ auto to_device(const X& data) {
   return weft::to_device(Place(), data);
 }
 
+/// A new Array of this shape, with the elements of a host range.
+template <detail::HostRange X, std::size_t Rank>
+auto to_device(Place place, const X& data, const Dim (&extents)[Rank]) {
+  Array<detail::HostElement<X>, Rank> array(place, detail::shape_of(extents));
+  weft::copy(place, data, array.flat());
+  return array;
+}
+template <detail::HostRange X, std::size_t Rank>
+auto to_device(const X& data, const Dim (&extents)[Rank]) {
+  return weft::to_device(Place(), data, extents);
+}
+
 namespace detail {
 template <class T>
 Array<T> copy_of(View<const T> elements) {
@@ -117,8 +175,8 @@ Array<T> copy_of(View<const T> elements) {
 template <class T>
 using OnDevice = decltype(weft::to_device(std::declval<const T&>()));
 
-/// The elements of an Array or a View as a std::vector, once the work on them is done. A struct
-/// comes back member by member.
+/// The elements of an Array or a View as a std::vector, row after row, once the work on them is
+/// done. A struct comes back member by member.
 template <class X>
 auto to_host(const X& data) {
   using namespace detail;
@@ -126,6 +184,9 @@ auto to_host(const X& data) {
     return map_fields(data, [](const auto& member) { return weft::to_host(member); });
   } else if constexpr (Number<X>) {
     return data;
+  } else if constexpr (rank_of<X> > 1) {
+    const View<const ElementOf<X>, rank_of<X>> view = data.view();
+    return weft::to_host(view.is_contiguous() ? view.flat() : packed({}, view).view().flat());
   } else if constexpr (std::is_same_v<ElementOf<X>, bool>) {
     std::vector<unsigned char> bytes(static_cast<std::size_t>(data.size()));
     read_bytes({}, bytes.data(), data.weft_address(), data.size());

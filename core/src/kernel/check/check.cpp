@@ -49,7 +49,10 @@ Launch describe_launch(const Work& work, const Snapshot& snapshot,
   const std::span<const Slot> slots = work.call.slots;
   for (const std::uint32_t parameter : variant.traced.parameters) {
     Argument& argument = launch.arguments.emplace_back();
-    if (parameter >= slots.size()) {
+    if (parameter >= slots.size() + grid_parameters) {
+      argument.array = snapshot.interpreted(parameter);
+      argument.array.name = "a table";
+    } else if (parameter >= slots.size()) {
       argument.bits = grid_parameter(grid, {}, parameter - slots.size());
     } else if (slots[parameter].is_array()) {
       argument.array = snapshot.interpreted(parameter);
@@ -86,7 +89,8 @@ bool agree(const Cell& interpreted, const Cell& native, ir::Type type) {
 // The byte offset and type of each number in an element, as far as the kernel tells.
 std::set<std::pair<std::int64_t, ir::Type>> fields_of(const Work& work, std::size_t slot) {
   if (const ir::Type type = work.call.slots[slot].type; type != ir::Type::none) return {{0, type}};
-  const auto& [kernel, parameters] = work.variant.traced;
+  const ir::Kernel& kernel = work.variant.traced.ir;
+  const std::vector<std::uint32_t>& parameters = work.variant.traced.parameters;
   std::set<std::pair<std::int64_t, ir::Type>> fields;
   for (const ir::Instruction& in : kernel.instructions) {
     const ir::Id memory = in.operands[0];
@@ -145,7 +149,11 @@ void compare_array(const Work& work, const Snapshot& snapshot, std::size_t at, c
 void run_both_forms(const Work& work, StreamState& stream, const CheckedReduction* reduction,
                     std::string& printed) {
   const std::size_t first_argument = reduction != nullptr ? reduction->first_argument : 0;
-  const Snapshot snapshot(work.call.slots, first_argument, stream);
+  // Laid out as the trace's parameters are.
+  std::vector<Slot> all(work.call.slots.begin(), work.call.slots.end());
+  all.resize(all.size() + grid_parameters);
+  all.insert(all.end(), work.variant.tables.begin(), work.variant.tables.end());
+  const Snapshot snapshot(all, first_argument, stream);
   Launch launch = describe_launch(work, snapshot, reduction);
   launch.print = [&](const std::string& line) { (printed += line) += '\n'; };
   const Accesses accesses = interpret(work.variant.traced.ir, launch);

@@ -208,7 +208,7 @@ class Interpreter {
     for (const Lane lane : active_) {
       ++lane_accesses_[lane];
       const Cell& position = positions[lane];
-      Triple indices{number_in<std::int64_t>(position)};
+      std::array<std::int64_t, max_rank> indices{number_in<std::int64_t>(position)};
       const std::span<const std::int64_t> index(indices.data(), step.rank);
       bool inside = position.bits < static_cast<std::uint64_t>(array.elements);
       for (int d = 0; step.rank > 1 && d < step.rank; ++d) {

@@ -7,6 +7,7 @@
 
 #include "kernel/check/memory.hpp"
 #include "weft/ir/kernel.hpp"
+#include "weft/kernel/span.hpp"
 
 namespace weft::detail::check {
 
@@ -16,7 +17,7 @@ struct ArrayView {
   std::int64_t start = 0;     ///< In bytes.
   std::int64_t elements = 0;  ///< From the first to the last, with the gaps between rows.
   int rank = 1;
-  std::array<std::int64_t, 3> extents{};
+  std::array<std::int64_t, max_rank> extents{};
   std::string name;
 };
 

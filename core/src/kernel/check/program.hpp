@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "weft/ir/kernel.hpp"
+#include "weft/kernel/span.hpp"
 
 namespace weft::detail::check {
 
@@ -15,7 +16,7 @@ struct Step {
   /// For control flow, the `otherwise` or `end` that closes its block.
   ir::Id closer = 0;
   /// For an access, the index in each of `rank` dimensions.
-  std::array<ir::Id, 3> indices{};
+  std::array<ir::Id, max_rank> indices{};
   int rank = 0;
 };
 

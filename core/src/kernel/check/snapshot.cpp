@@ -40,7 +40,7 @@ Snapshot::Snapshot(std::span<const Slot> slots, std::size_t first_argument, Stre
     if (at < first_argument) continue;
     view.name = "the " + ordinal(++arguments) + " array argument";
     view.rank = slot.rank();
-    for (int d = 0; d < view.rank; ++d) {
+    for (int d = 0; view.rank > 1 && d < view.rank; ++d) {
       view.extents[d] = static_cast<std::int64_t>(read_bits(slots[at + 1 + d].scalar, 8));
     }
   }

@@ -28,10 +28,10 @@ constexpr double most_single_magnification = 1e9;
 constexpr double widest_single_range = 1e20;
 
 // The diagonal, and the sum of the magnitudes beside it.
-template <class T>
+template <class T, class R = RealOf<T>>
 struct RowParts {
   T diagonal;
-  RealOf<T> others;
+  R others;
   WEFT_FIELDS(diagonal, others)
 };
 
