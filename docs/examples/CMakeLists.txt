@@ -7,7 +7,7 @@ function(weft_example name source)
                                                    OUTPUT_NAME ${name})
 endfunction()
 
-foreach(name cylinder finite_elements heat molecules shielding transpose two_backends vector_add wedge)
+foreach(name cylinder drum finite_elements heat molecules shielding transpose two_backends vector_add wedge)
   weft_example(${name} ${name}.cpp)
 endforeach()
 
@@ -22,6 +22,7 @@ foreach(run "cylinder;4" "molecules;10" "shielding;5000")
   weft_device_test(example.${name}.checked COMMAND example_${name} /dev/null ${run}
                    ENVIRONMENT WEFT_CHECK=1 ON cpu)
 endforeach()
+weft_device_test(example.drum COMMAND example_drum ON cpu)
 # A device must first compile the many kernels of assembly and of the solver.
 get_property(other_backends GLOBAL PROPERTY weft_test_backends)
 list(REMOVE_ITEM other_backends cpu)

@@ -35,6 +35,19 @@ struct System {
 
 TEST_SUITE_BEGIN("any_device");
 
+TEST_CASE("eigenvalues.md and least-squares.md") {
+  const auto K = weft::poisson2d(5);
+  const auto M = weft::diagonal_matrix(weft::full(25, 2.0));
+#include "eigenvalues_1.cpp"
+  CHECK(lowest == doctest::Approx(2 - std::sqrt(3)));
+  CHECK(inner.values.front() == doctest::Approx(4 - std::sqrt(3)));
+  const auto A = weft::Csr<double>::from_triplets(2, 1, {0, 1}, {0, 0}, {1, 1});
+  const auto b = weft::to_device(std::vector{1.0, 3.0});
+#include "least-squares_1.cpp"
+  CHECK((fit.converged && ridge.converged));
+  CHECK(weft::to_host(x)[0] == doctest::Approx(4 / 2.01));
+}
+
 TEST_CASE("dense.md") {
 #include "dense_1.cpp"
   CHECK(weft::to_host(y) == Vector{5, 7, 9});

@@ -6,12 +6,14 @@ find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
 
 set(core ${PROJECT_SOURCE_DIR}/core/src)
-set(matrix_market_sources io/host_matrix.cpp io/host_memory.cpp io/line_reader.cpp io/numbers.cpp
-                          io/matrix_market_header.cpp io/matrix_market_parser.cpp)
+set(matrix_file_sources io/entry_source.cpp io/npy_array.cpp io/npz.cpp io/petsc.cpp
+                        io/text_columns.cpp io/zip.cpp
+                        io/host_matrix.cpp io/host_memory.cpp io/line_reader.cpp io/numbers.cpp
+                        io/matrix_market_header.cpp io/matrix_market_parser.cpp)
 set(cache_entry_sources runtime/disk_cache.cpp runtime/environment.cpp runtime/log.cpp
                         runtime/fork.cpp runtime/printable.cpp runtime/replace_file.cpp)
 
-foreach(name matrix_market ir cache_entry)
+foreach(name matrix_file ir cache_entry)
   add_library(weft_fuzz_${name} OBJECT ${name}.cpp entry.cpp)
   target_include_directories(weft_fuzz_${name} PUBLIC ${core})
   target_link_libraries(weft_fuzz_${name} PUBLIC weft::sdk)
@@ -19,8 +21,9 @@ foreach(name matrix_market ir cache_entry)
   if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
     list(TRANSFORM ${name}_sources PREPEND ${core}/)
     add_executable(fuzz_${name} ${${name}_sources})
-    target_compile_definitions(fuzz_${name} PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_${name} fmt::fmt spdlog::spdlog ZLIB::ZLIB)
+    target_compile_definitions(fuzz_${name} PRIVATE WEFT_VERSION="${PROJECT_VERSION}" WEFT_HAVE_MINIZIP)
+    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_${name} fmt::fmt spdlog::spdlog ZLIB::ZLIB
+                                               ${WEFT_MINIZIP_LIBRARY})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   endif()
 

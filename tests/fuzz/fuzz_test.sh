@@ -4,22 +4,24 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/packages.sh
+root=$PWD
 target=$1
 work=$2
 programs=$work/build/bin
 
 if [[ $target == build ]]; then
   require_packages clang-19 libclang-rt-19-dev llvm-19 spirv-headers
+  require_python_tools
   cmake -S . -B "$work/build" -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DWEFT_ONLY_REQUIRED_BACKENDS=ON -DCMAKE_CXX_FLAGS_RELEASE="-O1 -g1 -D_GLIBCXX_ASSERTIONS" \
     -DCMAKE_CXX_FLAGS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
-  exec cmake --build "$work/build" --target fuzz_{matrix_market,ir,ir_seeds,cache_entry}
+  exec cmake --build "$work/build" --target fuzz_{matrix_file,ir,ir_seeds,cache_entry}
 fi
 
 mkdir -p "$work/$target"
 cd "$work/$target"
 case $target in
-  matrix_market)
+  matrix_file)
     for field in real integer complex pattern; do
       for symmetry in general symmetric skew-symmetric hermitian; do
         case $field in
@@ -33,6 +35,7 @@ case $target in
       done
     done
     printf '%s\n' '%%MatrixMarket vector coordinate real general' '3 1' '2 1D+2' >vector
+    PYTHONPATH=$root/.cache/python python3 -B "$root/tests/fuzz/binary_seeds.py"
     length=2048
     ;;
   ir)

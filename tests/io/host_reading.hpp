@@ -9,7 +9,7 @@ namespace weft::test {
 
 template <class T = double, class Index = std::int32_t>
 HostCsr<T, Index> read_on_host(const std::string& path, const ReadOptions& options = {}) {
-  return MatrixMarketReader(path).read_csr<T, Index>(options);
+  return MatrixReader(path).read_csr<T, Index>(options);
 }
 
 /// Reads the text as the file a.mtx.

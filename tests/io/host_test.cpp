@@ -36,7 +36,7 @@ TEST_CASE("the header comes before the entries, which are read once") {
   const ScratchFolder folder;
   const std::string path =
       folder.write("a.mtx", banner("coordinate integer skew-symmetric") + "% why\n3 3 1\n2 1 7\n");
-  MatrixMarketReader reader(path);
+  MatrixReader reader(path);
   CHECK(reader.header().object == Header::Object::matrix);
   CHECK(reader.header().format == Header::Format::coordinate);
   CHECK(reader.header().field == Header::Field::integer);
@@ -48,8 +48,7 @@ TEST_CASE("the header comes before the entries, which are read once") {
   CHECK_CONTAINS(error_of([&] { reader.read_dense<float>(); }), "has read its entries already");
 
   // The fault in its entries is not met until they are read.
-  MatrixMarketReader vector(
-      folder.write("b.mtx", "%%MatrixMarket vector array real general\n2\n1\nx\n"));
+  MatrixReader vector(folder.write("b.mtx", "%%MatrixMarket vector array real general\n2\n1\nx\n"));
   CHECK(vector.header().object == Header::Object::vector);
   CHECK(vector.header().format == Header::Format::array);
   CHECK(vector.header().cols == 1);
@@ -58,9 +57,9 @@ TEST_CASE("the header comes before the entries, which are read once") {
 }
 
 TEST_CASE("a source's own error reaches the caller") {
-  CHECK(error_of([] { const MatrixMarketReader reader(std::make_unique<FailingSource>()); }) ==
+  CHECK(error_of([] { const MatrixReader reader(std::make_unique<FailingSource>()); }) ==
         "the link is down");
-  CHECK_CONTAINS(error_of([] { const MatrixMarketReader reader{std::unique_ptr<ByteSource>()}; }),
+  CHECK_CONTAINS(error_of([] { const MatrixReader reader{std::unique_ptr<ByteSource>()}; }),
                  "the source is null");
 }
 
@@ -74,7 +73,7 @@ TEST_CASE("host matrices are generated, written and read with no device memory")
   write_matrix_market(path, HostDense<float>{1, 2, {0.5, -2}});
   CHECK(read_file(path) ==
         banner("array real general") + "1 2\n5.0000000000000000e-01\n-2.0000000000000000e+00\n");
-  const HostDense<float> row = MatrixMarketReader(path).read_dense<float>();
+  const HostDense<float> row = MatrixReader(path).read_dense<float>();
   CHECK(row.rows == 1);
   CHECK(row.cols == 2);
   CHECK(row.values == std::vector<float>{0.5, -2});

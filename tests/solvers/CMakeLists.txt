@@ -9,6 +9,12 @@ weft_device_test(solvers COMMAND test_solvers ON cpu)
 weft_test_program(shares SOURCES hubs.cpp LIBRARIES weft::core)
 weft_device_test(solvers.shares COMMAND test_shares ON cpu
                  ENVIRONMENT WEFT_ALGORITHMS=gpu WEFT_CHECK=1 WEFT_SPARSE=generic WEFT_LOG=debug)
+weft_test_program(spectra SOURCES eigenpairs.cpp least_squares.cpp LIBRARIES weft::core)
+weft_device_test(spectra COMMAND test_spectra ON cpu)
+weft_device_test(spectra COMMAND test_spectra "--test-case=a string*<double>,a wide*" ON opencl simulated_cuda)
+weft_device_test(spectra.checked COMMAND test_spectra "--test-case=a string*<double>,a wide*" ON cpu
+                 ENVIRONMENT WEFT_ALGORITHMS=gpu WEFT_CHECK=1 WEFT_SPARSE=generic)
+weft_device_test(spectra.all COMMAND test_spectra ON opencl SLOW)
 # On its own for the thread sanitizer.
 weft_device_test(solvers.threads COMMAND test_solvers "--test-case=threads*" ON cpu)
 weft_device_test(solvers.gpu_shape COMMAND test_solvers --test-suite-exclude=huge ON cpu

@@ -16,7 +16,8 @@ find_package(ZLIB REQUIRED)
 find_package(LibArchive QUIET)
 
 add_executable(weft_cli
-  main.cpp backends.cpp bench.cpp conformance.cpp inspect.cpp multiply.cpp solve.cpp use.cpp
+  main.cpp backends.cpp bench.cpp conformance.cpp convert.cpp eigen.cpp fit.cpp inspect.cpp
+  multiply.cpp solve.cpp use.cpp
   archive.cpp completion.cpp destination.cpp history.cpp input.cpp json.cpp output.cpp
   pattern_picture.cpp png.cpp progress_line.cpp ranks.cpp solve_report.cpp solve_watcher.cpp
   solver_names.cpp system_input.cpp table.cpp)

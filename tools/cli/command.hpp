@@ -59,7 +59,7 @@ inline Device chosen_device(const std::string& id) {
 }
 
 inline Option matrix_option(std::string& matrix, const char* name = "MATRIX") {
-  return {name, "", "A Matrix Market file (.mtx, .mtx.gz, .tar.gz), poisson2d:N or poisson3d:N",
+  return {name, "", "A file (.mtx, .npz, .npy, .petsc, .txt, .tar.gz), poisson2d:N or poisson3d:N",
           &matrix, true};
 }
 
@@ -67,7 +67,9 @@ Command backends_command();
 Command use_command();
 Command inspect_command();
 Command solve_command();
+Command eigen_command();
 Command multiply_command();
+Command convert_command();
 Command conformance_command();
 Command bench_command();
 

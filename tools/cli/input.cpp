@@ -36,6 +36,10 @@ bool MatrixInput::is_complex() const {
   return file_ && file_->header().field == MatrixMarketHeader::Field::complex;
 }
 
+bool MatrixInput::is_dense() const {
+  return file_ && file_->header().format == MatrixMarketHeader::Format::array;
+}
+
 std::int64_t MatrixInput::rows() const {
   if (file_) return file_->header().rows;
   // What this cuts short is far too large to load.
@@ -44,16 +48,16 @@ std::int64_t MatrixInput::rows() const {
 
 std::int64_t MatrixInput::cols() const { return file_ ? file_->header().cols : rows(); }
 
-void MatrixInput::require_square() const {
+void MatrixInput::require_square(const char* cure) const {
   if (!file_ || rows() == cols()) return;
   throw Error(ErrorCode::bad_input,
-              fmt::format("{}: the matrix is {}, not square; only a square system can be solved",
-                          file_->size_line(), shape_text(rows(), cols())));
+              fmt::format("{}: the matrix is {}, not square; {}", file_->size_line(),
+                          shape_text(rows(), cols()), cure));
 }
 
 ColumnsFile::ColumnsFile(const std::string& path, const char* member, const char* what,
                          std::int64_t rows)
-    : file_(open_file_or_member(path, member)), rows_(rows) {
+    : file_(open_file_or_member(path, member), Wanted::vector), rows_(rows) {
   const MatrixMarketHeader& header = file_.header();
   if (header.rows == rows && header.cols > 0) {
     count_ = header.cols;

@@ -20,9 +20,12 @@ class MatrixInput {
   static bool is_generated(const std::string& argument);
 
   [[nodiscard]] bool is_complex() const;
+  /// Whether the file lists all elements.
+  [[nodiscard]] bool is_dense() const;
   [[nodiscard]] std::int64_t rows() const;
   [[nodiscard]] std::int64_t cols() const;
-  void require_square() const;
+  /// `cure` ends the message.
+  void require_square(const char* cure) const;
 
   template <class T, class Index>
   HostCsr<T, Index> load() {
@@ -33,6 +36,13 @@ class MatrixInput {
     return dimensions_ == 2 ? host_poisson2d<T, Index>(side_) : host_poisson3d<T, Index>(side_);
   }
 
+  template <class T>
+  HostDense<T> load_dense() {
+    ProgressLine progress;
+    return file_.value().read_dense<T>(
+        progress.reading());  // NOLINT(bugprone-unchecked-optional-access)
+  }
+
   /// Collective: this rank's rows of a generated problem.
   template <class T>
   [[nodiscard]] PartitionedMatrix<T> generate(const Partition& partition) const {
@@ -40,7 +50,7 @@ class MatrixInput {
   }
 
  private:
-  std::optional<MatrixMarketReader> file_;
+  std::optional<MatrixReader> file_;
   int dimensions_ = 0;
   std::int64_t side_ = 0;
 };
@@ -62,7 +72,7 @@ class ColumnsFile {
   }
 
  private:
-  MatrixMarketReader file_;
+  MatrixReader file_;
   std::int64_t rows_;
   std::int64_t count_ = 1;
 };

@@ -35,8 +35,9 @@ void add_to(CLI::App& app, const Option& option) {
 
 Exit dispatch(int argc, char** argv) {
   const std::vector<Command> commands = {
-      backends_command(), use_command(),         inspect_command(), solve_command(),
-      multiply_command(), conformance_command(), bench_command()};
+      backends_command(), use_command(),         inspect_command(),
+      solve_command(),    eigen_command(),       multiply_command(),
+      convert_command(),  conformance_command(), bench_command()};
   CLI::App app("Sparse linear algebra on whatever processor this machine has.", "weft");
   app.set_version_flag("--version", std::string("weft ") + version(), "Print the version and exit");
   bool wants_completion = false;

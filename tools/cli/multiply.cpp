@@ -89,7 +89,7 @@ void multiply_inputs(MatrixInput& left, MatrixInput& right, const Device& where,
     synchronize(where);
     seconds = watch.lap();
   }
-  write_files([&] { write_matrix_market(arguments.output, product); });
+  write_files([&] { write_matrix(arguments.output, product); });
   print(present_product(product, seconds, arguments));
 }
 

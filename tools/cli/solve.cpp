@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "destination.hpp"
+#include "fit.hpp"
 #include "history.hpp"
 #include "linear_system.hpp"
 #include "output.hpp"
@@ -32,6 +33,8 @@ struct SolveArguments {
   std::string plot;
   bool json = false;
   bool mpi = false;
+  bool least_squares = false;
+  std::optional<double> damping;
   std::string partition = "auto";
 };
 
@@ -47,12 +50,7 @@ History solve_columns(const Communicator& ranks, LinearSystem<T>& system,
   options.null_space = std::move(system.null_space);
   options.multigrid.near_null_space = std::move(system.rigid_modes);
   options.multigrid.block_size = system.block_size;
-  if (ranks.rank() == 0 && watcher.is_needed()) {
-    options.monitor = [&watcher](const SolveProgress& progress) {
-      watcher.observe(progress);
-      return true;
-    };
-  }
+  if (ranks.rank() == 0) options.monitor = watcher.monitor();
   Stopwatch watch;
   Solver<T> solver(std::move(system.matrix), std::move(options));
   synchronize();
@@ -116,7 +114,7 @@ Exit solve_as(const Communicator& ranks, SystemInput& input, const SolveArgument
   if (ranks.rank() != 0) return status;
 
   // The files first: a closed stdout must not cost them.
-  if (keep && converged) write_files([&] { write_matrix_market(arguments.output, x); });
+  if (keep && converged) write_files([&] { write_matrix(arguments.output, x); });
   if (!arguments.history.empty()) save(arguments.history, history_csv(history));
   if (!arguments.plot.empty()) {
     save(arguments.plot,
@@ -144,7 +142,37 @@ Exit solve_on(const Communicator& ranks, const SolveArguments& arguments) {
                           : solve_as<double>(ranks, input, arguments);
 }
 
+Exit solve_by_least_squares(const SolveArguments& arguments) {
+  const SolveArguments usual;
+  const SystemFiles& files = arguments.files;
+  const SolverOptions& solver = arguments.solver;
+  const std::pair<const char*, bool> others[] = {
+      {"--guess", !files.guess.empty()},
+      {"--coordinates", !files.coordinates.empty()},
+      {"--null-space", !files.null_space.empty()},
+      {"--preconditioner", solver.preconditioner != usual.solver.preconditioner},
+      {"--atol", solver.atol != usual.solver.atol},
+      {"--history", !arguments.history.empty()},
+      {"--plot", !arguments.plot.empty()},
+      {"--mpi", arguments.mpi}};
+  for (const auto& [name, is_given] : others) {
+    if (!is_given) continue;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} does not go with --least-squares", name));
+  }
+  const DeviceScope scope(chosen_device(arguments.device));
+  return run_fit(
+      {files.matrix,
+       files.rhs,
+       arguments.output,
+       {arguments.damping.value_or(0), solver.method, solver.rtol, solver.max_iterations},
+       arguments.json});
+}
+
 Exit run_solve(const SolveArguments& arguments) {
+  if (arguments.least_squares) return solve_by_least_squares(arguments);
+  if (arguments.damping)
+    throw Error(ErrorCode::invalid_argument, "--damping goes with --least-squares");
   const auto work = [&](const Communicator& ranks) { return solve_on(ranks, arguments); };
   return arguments.mpi ? run_over_mpi(work) : work(Communicator());
 }
@@ -186,6 +214,10 @@ Command solve_command() {
            {"--null-space", "constant|FILE",
             "Of a singular symmetric matrix, with a column for each vector",
             &arguments->files.null_space},
+           {"--least-squares", "", "Minimise |b - A x|, for any shape; M is auto, lsmr or cholesky",
+            &arguments->least_squares},
+           {"--damping", "D", "With --least-squares, minimise |b - A x|^2 + D^2 |x|^2",
+            &arguments->damping},
            device_option(arguments->device),
            {"--mpi", "", "Split the rows over the ranks that mpirun or srun has started",
             &arguments->mpi},
@@ -206,6 +238,7 @@ Command solve_command() {
           "  weft solve A.mtx --rhs b.mtx --rtol 1e-10 -o x.mtx\n"
           "  weft solve A.mtx --method gmres --preconditioner ilu0 --plot residual.svg\n"
           "  weft solve beam.mtx --rhs load.mtx --coordinates nodes.mtx\n"
+          "  weft solve tall.npz --rhs b.npy --least-squares -o x.npy\n"
           "  weft solve 1138_bus.tar.gz --device opencl --json\n"
           "  mpirun -n 4 weft solve --mpi poisson3d:200",
       .run = [arguments] { return run_solve(*arguments); }};

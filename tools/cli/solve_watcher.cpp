@@ -16,6 +16,14 @@ SolveWatcher::SolveWatcher(std::int64_t columns, double rtol, bool records_histo
       history_(columns, std::vector{HistoryPoint{.iteration = 0, .residual = 1}}),
       residuals_(columns, 1.0) {}
 
+std::function<bool(const SolveProgress&)> SolveWatcher::monitor() {
+  if (!records_history_ && !line_.on_terminal()) return nullptr;
+  return [this](const SolveProgress& progress) {
+    observe(progress);
+    return true;
+  };
+}
+
 void SolveWatcher::observe(const SolveProgress& progress) {
   if (records_history_)
     history_[progress.column].push_back({progress.iteration, progress.residual});

@@ -15,8 +15,8 @@ class SolveWatcher {
  public:
   SolveWatcher(std::int64_t columns, double rtol, bool records_history);
 
-  /// Whether it wants a monitor, which makes the host wait for each iteration.
-  [[nodiscard]] bool is_needed() const { return records_history_ || line_.on_terminal(); }
+  /// Empty where nobody is watching, since a monitor makes the host wait for each iteration.
+  [[nodiscard]] std::function<bool(const SolveProgress&)> monitor();
 
   void observe(const SolveProgress& progress);
 

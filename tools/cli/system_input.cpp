@@ -17,7 +17,7 @@ namespace {
 SystemInput::SystemInput(const Communicator& ranks, const SystemFiles& given, int given_block_size)
     : files(given), block_size(given_block_size) {
   if (ranks.rank() == 0 || MatrixInput::is_generated(files.matrix))
-    matrix.emplace(files.matrix).require_square();
+    matrix.emplace(files.matrix).require_square("give --least-squares for the best fit");
   rows = from_rank_0(ranks, matrix ? matrix->rows() : 0);
   if (block_size > 0 && rows % block_size != 0) {
     throw Error(ErrorCode::invalid_argument,
@@ -52,7 +52,7 @@ void SystemInput::open_columns() {
 
 void SystemInput::open_coordinates() {
   if (files.coordinates.empty()) return;
-  const MatrixMarketReader& file =
+  const MatrixReader& file =
       coordinates.emplace(open_file_or_member(files.coordinates, "_coord.mtx"));
   const MatrixMarketHeader& header = file.header();
   if ((header.cols != 2 && header.cols != 3) || header.rows * header.cols != rows) {

@@ -35,7 +35,7 @@ struct SystemInput {
   std::optional<ColumnsFile> rhs;
   std::optional<ColumnsFile> guess;
   std::optional<ColumnsFile> null_space;
-  std::optional<MatrixMarketReader> coordinates;
+  std::optional<MatrixReader> coordinates;
 
   // The same on all ranks.
   std::int64_t rows = 0;

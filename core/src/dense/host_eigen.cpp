@@ -6,7 +6,6 @@
 #include <complex>
 #include <limits>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 namespace weft::detail {
@@ -15,8 +14,8 @@ namespace {
 // Each halving of the interval gives one bit. It starts as wide as twice the norm.
 constexpr int eigenvalue_bisections = std::numeric_limits<double>::digits + 2;
 
-// Jacobi's method converges quadratically, within about ten sweeps. This limit only ends it on NaN.
-constexpr int most_jacobi_sweeps = 60;
+// The QL method takes about two steps for each eigenvalue. This limit only ends it on NaN.
+constexpr int most_ql_steps = 60;
 
 /// Whether x I - T is positive definite, which it is where all its pivots are positive.
 bool is_above_eigenvalues(double x, std::span<const double> diagonal,
@@ -32,81 +31,127 @@ bool is_above_eigenvalues(double x, std::span<const double> diagonal,
 double conjugate_of(double x) { return x; }
 std::complex<double> conjugate_of(std::complex<double> z) { return std::conj(z); }
 
-/// The cyclic Jacobi method (Golub and Van Loan, section 8.5). Each plane rotation J zeroes one
-/// pair of elements by A = Jᴴ A J, and V = V J gathers the eigenvectors.
+/// A = Q T Qᴴ, with a real T in which `beside[k]` couples k and k + 1.
 template <class T>
-class JacobiEigensolver {
- public:
-  JacobiEigensolver(std::span<const T> matrix, std::int64_t n) : n_(n), a_(n * n), v_(n * n) {
-    for (std::int64_t j = 0; j < n; ++j) {
-      v_[j * n + j] = 1;
-      for (std::int64_t i = j; i < n; ++i) set_pair(i, j, matrix[j * n + i]);
-    }
-  }
-
-  /// Rotates away each element that is not negligible, and says whether there was one.
-  bool sweep() {
-    bool has_rotated = false;
-    for (std::int64_t p = 0; p < n_; ++p) {
-      for (std::int64_t q = p + 1; q < n_; ++q) {
-        const double mean = std::sqrt(std::abs(diagonal(p))) * std::sqrt(std::abs(diagonal(q)));
-        if (std::abs(a(p, q)) <= std::numeric_limits<double>::epsilon() * mean) continue;
-        rotate(p, q);
-        has_rotated = true;
-      }
-    }
-    return has_rotated;
-  }
-
-  [[nodiscard]] HostEigenpairs<T> sorted_pairs() const {
-    std::vector<std::int64_t> order(n_);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, [&](std::int64_t i, std::int64_t j) {
-      return std::is_lt(std::strong_order(diagonal(i), diagonal(j)));
-    });
-    HostEigenpairs<T> pairs;
-    for (const std::int64_t j : order) {
-      pairs.values.push_back(diagonal(j));
-      pairs.vectors.insert(pairs.vectors.end(), v_.begin() + j * n_, v_.begin() + (j + 1) * n_);
-    }
-    return pairs;
-  }
-
- private:
-  [[nodiscard]] T a(std::int64_t i, std::int64_t j) const { return a_[j * n_ + i]; }
-  [[nodiscard]] double diagonal(std::int64_t i) const { return std::real(a(i, i)); }
-  void set_pair(std::int64_t i, std::int64_t j, T value) {
-    a_[j * n_ + i] = value;
-    a_[i * n_ + j] = conjugate_of(value);
-  }
-
-  void rotate(std::int64_t p, std::int64_t q) {
-    // The tangent is the smaller root of t² + 2 tau t = 1, so the angle is at most 45°.
-    const double coupling = std::abs(a(p, q));
-    const double tau = (diagonal(q) - diagonal(p)) / (2 * coupling);
-    const double tangent = std::copysign(1 / (std::abs(tau) + std::hypot(1.0, tau)), tau);
-    const double cosine = 1 / std::hypot(1.0, tangent);
-    const T sine = tangent * cosine * (a(p, q) / coupling);
-    const auto rotated = [&](T x, T y) {
-      return std::pair<T, T>(cosine * x - conjugate_of(sine) * y, sine * x + cosine * y);
-    };
-
-    for (std::int64_t i = 0; i < n_; ++i) {
-      std::tie(v_[p * n_ + i], v_[q * n_ + i]) = rotated(v_[p * n_ + i], v_[q * n_ + i]);
-      if (i == p || i == q) continue;
-      const auto [in_p, in_q] = rotated(a(i, p), a(i, q));
-      set_pair(i, p, in_p);
-      set_pair(i, q, in_q);
-    }
-    set_pair(p, p, diagonal(p) - tangent * coupling);
-    set_pair(q, q, diagonal(q) + tangent * coupling);
-    set_pair(p, q, 0);
-  }
-
-  std::int64_t n_;
-  std::vector<T> a_;
-  std::vector<T> v_;
+struct Tridiagonal {
+  std::vector<double> diagonal;
+  std::vector<double> beside;
+  std::vector<T> q;
 };
+
+/// x -= u (uᴴ x).
+template <class T>
+void reflect(std::span<const T> u, T* x) {
+  T along = 0;
+  for (std::size_t i = 0; i < u.size(); ++i) along += conjugate_of(u[i]) * x[i];
+  for (std::size_t i = 0; i < u.size(); ++i) x[i] -= along * u[i];
+}
+
+/// By Householder's reflections (Golub and Van Loan, section 8.3.1), on the lower triangle. Each is
+/// I − u uᴴ, and its u takes the place of the column that it clears.
+template <class T>
+Tridiagonal<T> tridiagonal_form(std::vector<T> a, std::int64_t n) {
+  Tridiagonal<T> form{std::vector<double>(n), std::vector<double>(n), std::vector<T>(n * n)};
+  std::vector<T> phases(n, 1);
+  for (std::int64_t k = 0; k < n; ++k) {
+    form.diagonal[k] = std::real(a[k * n + k]);
+    const std::int64_t m = n - k - 1;
+    T* const u = a.data() + k * n + k + 1;
+    double length = 0;
+    for (std::int64_t i = 0; i < m; ++i) length += std::norm(u[i]);
+    length = std::sqrt(length);
+    if (length < 1e-150) {
+      std::fill_n(u, m, 0);
+      continue;
+    }
+    const T phase = u[0] == T(0) ? T(1) : u[0] / std::abs(u[0]);
+    const double scale = 1 / std::sqrt(length * (length + std::abs(u[0])));
+    u[0] += phase * length;
+    for (std::int64_t i = 0; i < m; ++i) u[i] *= scale;
+    form.beside[k] = length;
+    phases[k + 1] = -phases[k] * phase;
+
+    const auto column = [&](std::int64_t j) { return a.data() + (k + 1 + j) * n + k + 1; };
+    std::vector<T> w(m);
+    for (std::int64_t j = 0; j < m; ++j) {
+      const T* const below = column(j);
+      T sum = std::real(below[j]) * u[j];
+      for (std::int64_t i = j + 1; i < m; ++i) {
+        w[i] += below[i] * u[j];
+        sum += conjugate_of(below[i]) * u[i];
+      }
+      w[j] += sum;
+    }
+    double half = 0;
+    for (std::int64_t i = 0; i < m; ++i) half += std::real(conjugate_of(u[i]) * w[i]) / 2;
+    for (std::int64_t i = 0; i < m; ++i) w[i] -= half * u[i];
+    for (std::int64_t j = 0; j < m; ++j) {
+      T* const below = column(j);
+      const T of_u = conjugate_of(w[j]);
+      const T of_w = conjugate_of(u[j]);
+      for (std::int64_t i = j; i < m; ++i) below[i] -= u[i] * of_u + w[i] * of_w;
+    }
+  }
+  for (std::int64_t j = 0; j < n; ++j) {
+    form.q[j * n + j] = phases[j];
+    for (std::int64_t k = j; k-- > 0;) {
+      reflect<T>(std::span(a).subspan(k * n + k + 1, n - k - 1), &form.q[j * n + k + 1]);
+    }
+  }
+  return form;
+}
+
+/// One implicit QL step on rows `first` to `last`, with Wilkinson's shift.
+template <class T>
+void ql_step(Tridiagonal<T>& form, std::int64_t first, std::int64_t last) {
+  auto& [d, e, q] = form;
+  const std::int64_t n = std::ssize(d);
+  const double half_gap = (d[first + 1] - d[first]) / 2;
+  const double shift =
+      d[first] -
+      e[first] * (e[first] / (half_gap + std::copysign(std::hypot(half_gap, e[first]), half_gap)));
+  double pivot = d[last] - shift;
+  double bulge = e[last - 1];
+  for (std::int64_t k = last; k-- > first;) {
+    const double length = std::hypot(pivot, bulge);
+    const double c = length == 0 ? 1 : pivot / length;
+    const double s = length == 0 ? 0 : bulge / length;
+    if (k + 1 < last) e[k + 1] = length;
+    const double t = (d[k] - d[k + 1]) * s + 2 * c * e[k];
+    d[k] -= s * t;
+    d[k + 1] += s * t;
+    pivot = e[k] = c * t - e[k];
+    if (k > first) {
+      bulge = s * e[k - 1];
+      e[k - 1] *= c;
+    }
+    T* const left = &q[k * n];
+    T* const right = left + n;
+    for (std::int64_t i = 0; i < n; ++i) {
+      const T x = left[i];
+      left[i] = c * x - s * right[i];
+      right[i] = s * x + c * right[i];
+    }
+  }
+}
+
+template <class T>
+void diagonalize(Tridiagonal<T>& form) {
+  const auto& [d, e, q] = form;
+  const std::int64_t n = std::ssize(d);
+  constexpr double epsilon = std::numeric_limits<double>::epsilon();
+  const auto is_negligible = [&](std::int64_t k) {
+    return std::abs(e[k]) <= epsilon / 2 * (std::abs(d[k]) + std::abs(d[k + 1]) + epsilon);
+  };
+  for (std::int64_t first = 0; first < n; ++first) {
+    for (int step = 0; step < most_ql_steps; ++step) {
+      std::int64_t last = first;
+      while (last + 1 < n && !is_negligible(last)) ++last;
+      if (last == first) break;
+      ql_step(form, first, last);
+    }
+  }
+}
 
 }  // namespace
 
@@ -134,11 +179,29 @@ double largest_eigenvalue(std::span<const double> diagonal, std::span<const doub
 
 template <class T>
 HostEigenpairs<T> hermitian_eigenpairs(std::span<const T> matrix, std::int64_t n) {
-  JacobiEigensolver<T> solver(matrix, n);
-  for (int sweep = 0; sweep < most_jacobi_sweeps; ++sweep) {
-    if (!solver.sweep()) break;
+  std::vector<T> lower(n * n);
+  double largest = std::numeric_limits<double>::min();
+  for (std::int64_t j = 0; j < n; ++j) {
+    for (std::int64_t i = j; i < n; ++i) largest = std::max(largest, std::abs(matrix[j * n + i]));
   }
-  return solver.sorted_pairs();
+  const double unit = std::ldexp(1.0, std::min(std::ilogb(largest), 1022));
+  for (std::int64_t j = 0; j < n; ++j) {
+    for (std::int64_t i = j; i < n; ++i) lower[j * n + i] = matrix[j * n + i] / unit;
+  }
+  Tridiagonal<T> form = tridiagonal_form(std::move(lower), n);
+  diagonalize(form);
+
+  std::vector<std::int64_t> order(n);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](std::int64_t i, std::int64_t j) {
+    return std::is_lt(std::strong_order(form.diagonal[i], form.diagonal[j]));
+  });
+  HostEigenpairs<T> pairs;
+  for (const std::int64_t j : order) {
+    pairs.values.push_back(form.diagonal[j] * unit);
+    pairs.vectors.insert(pairs.vectors.end(), &form.q[j * n], &form.q[j * n] + n);
+  }
+  return pairs;
 }
 
 template HostEigenpairs<double> hermitian_eigenpairs(std::span<const double>, std::int64_t);

@@ -19,7 +19,7 @@ struct HostEigenpairs {
 };
 
 /// Of a column-major n x n matrix of finite `double` or `std::complex<double>`. It reads the
-/// elements on and below the diagonal, and takes some tens of n³ operations.
+/// elements on and below the diagonal, and takes about 9 n³ operations.
 template <class T>
 HostEigenpairs<T> hermitian_eigenpairs(std::span<const T> matrix, std::int64_t n);
 

@@ -13,31 +13,31 @@ namespace weft::detail {
 namespace {
 
 template <class Index>
-void require_index_range(const MatrixMarketParser& parser, std::int64_t line, std::int64_t count,
+void require_index_range(const EntrySource& file, std::int64_t line, std::int64_t count,
                          const char* what) {
   if (count <= std::numeric_limits<Index>::max()) return;
-  parser.fail(line, fmt::format("{} {} are too many for 32-bit indices", count, what),
-              ErrorCode::overflow);
+  file.fail(line, fmt::format("{} {} are too many for 32-bit indices", count, what),
+            ErrorCode::overflow);
 }
 
 double byte_count(std::int64_t count, std::size_t each) {
   return static_cast<double>(count) * static_cast<double>(each);
 }
 
-void require_memory(const MatrixMarketParser& parser, double needed) {
+void require_memory(const EntrySource& file, double needed) {
   const std::string shortfall = memory_shortfall(needed);
-  if (!shortfall.empty()) parser.fail(parser.line(), "a matrix of this size " + shortfall);
+  if (!shortfall.empty()) file.fail(file.line(), "a matrix of this size " + shortfall);
 }
 
 // Counts the triplets, the matrix, and the two vectors without which it is of no use.
 template <class T, class Index>
-void require_room(const MatrixMarketParser& parser) {
-  const MatrixMarketHeader& header = parser.header();
-  require_index_range<Index>(parser, parser.line(), header.rows, "rows");
-  require_index_range<Index>(parser, parser.line(), header.cols, "columns");
-  require_index_range<Index>(parser, parser.line(), header.entries_declared, "entries");
+void require_room(const EntrySource& file) {
+  const MatrixMarketHeader& header = file.header();
+  require_index_range<Index>(file, file.line(), header.rows, "rows");
+  require_index_range<Index>(file, file.line(), header.cols, "columns");
+  require_index_range<Index>(file, file.line(), header.entries_declared, "entries");
   const std::size_t copies = header.symmetry == MatrixMarketHeader::Symmetry::general ? 1 : 2;
-  require_memory(parser,
+  require_memory(file,
                  byte_count(header.entries_declared,
                             sizeof(Triplet<T, Index>) + copies * (sizeof(Index) + sizeof(T))) +
                      byte_count(header.rows, sizeof(Index) + sizeof(T)) +
@@ -63,22 +63,20 @@ void put_with_mirror_images(const Triplets& triplets, MatrixMarketHeader::Symmet
 }
 
 template <class T>
-void add_repeat(T& sum, T value, std::int64_t row, std::int64_t col,
-                const MatrixMarketParser& parser) {
+void add_repeat(T& sum, T value, std::int64_t row, std::int64_t col, const EntrySource& file) {
   sum += value;
   if (std::isfinite(std::real(sum)) && std::isfinite(std::imag(sum))) return;
-  parser.fail(0,
-              "the sum of the repeated entries at " + file_position(row, col) + " is not finite");
+  file.fail(0, "the sum of the repeated entries at " + file_position(row, col) + " is not finite");
 }
 
 template <class T, class Index>
 HostCsr<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplets,
-                                const MatrixMarketParser& parser) {
-  const MatrixMarketHeader& header = parser.header();
+                                const EntrySource& file) {
+  const MatrixMarketHeader& header = file.header();
   const bool mirrored = header.symmetry != MatrixMarketHeader::Symmetry::general;
   std::int64_t entries = std::ssize(triplets);
   if (mirrored) entries += std::ranges::count_if(triplets, [](auto& t) { return t.row != t.col; });
-  require_index_range<Index>(parser, 0, entries, "entries");
+  require_index_range<Index>(file, 0, entries, "entries");
   return group_by_row<T, Index>(header.rows, header.cols, entries, [&](auto put) {
     put_with_mirror_images(triplets, header.symmetry, put);
   });
@@ -87,23 +85,23 @@ HostCsr<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplets,
 }  // namespace
 
 template <class T, class Index>
-HostCsr<T, Index> read_host_csr(MatrixMarketParser& parser, const ReadOptions& options) {
-  require_room<T, Index>(parser);
-  HostCsr<T, Index> matrix = expand_by_row(read_triplets<T, Index>(parser, options), parser);
+HostCsr<T, Index> read_host_csr(EntrySource& file, const ReadOptions& options) {
+  require_room<T, Index>(file);
+  HostCsr<T, Index> matrix = expand_by_row(read_triplets<T, Index>(file, options), file);
   merge_repeats(matrix, [&](T& sum, T value, std::int64_t row, std::int64_t col) {
-    add_repeat(sum, value, row, col, parser);
+    add_repeat(sum, value, row, col, file);
   });
   return matrix;
 }
 
 template <class T>
-HostDense<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& options) {
-  const MatrixMarketHeader& header = parser.header();
+HostDense<T> read_host_dense(EntrySource& file, const ReadOptions& options) {
+  const MatrixMarketHeader& header = file.header();
   // Twice, for the copy that goes to a device.
-  require_memory(parser,
+  require_memory(file,
                  byte_count(header.entries_declared, sizeof(Triplet<T, std::int64_t>)) +
                      byte_count(header.rows, 2 * sizeof(T)) * static_cast<double>(header.cols));
-  const auto triplets = read_triplets<T, std::int64_t>(parser, options);
+  const auto triplets = read_triplets<T, std::int64_t>(file, options);
   std::vector<T> elements(header.rows * header.cols);
   const auto put = [&](std::int64_t row, std::int64_t col, T value) {
     // Adding to zero would lose the sign of -0.
@@ -111,7 +109,7 @@ HostDense<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& opti
     if (element == T()) {
       element = value;
     } else {
-      add_repeat(element, value, row, col, parser);
+      add_repeat(element, value, row, col, file);
     }
   };
   put_with_mirror_images(triplets, header.symmetry, put);
@@ -119,12 +117,11 @@ HostDense<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& opti
 }
 
 #define INSTANTIATE(T, Index) \
-  template HostCsr<T, Index> read_host_csr(MatrixMarketParser&, const ReadOptions&);
+  template HostCsr<T, Index> read_host_csr(EntrySource&, const ReadOptions&);
 WEFT_EACH_MATRIX(INSTANTIATE)
 #undef INSTANTIATE
 
-#define INSTANTIATE(T) \
-  template HostDense<T> read_host_dense(MatrixMarketParser&, const ReadOptions&);
+#define INSTANTIATE(T) template HostDense<T> read_host_dense(EntrySource&, const ReadOptions&);
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

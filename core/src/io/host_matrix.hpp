@@ -2,7 +2,7 @@
 
 // From the entries of a file to a matrix on the host.
 
-#include "io/matrix_market_parser.hpp"
+#include "io/entry_source.hpp"
 #include "weft/dense/host_dense.hpp"
 #include "weft/io/read_options.hpp"
 #include "weft/sparse/host_csr.hpp"
@@ -11,10 +11,10 @@ namespace weft::detail {
 
 /// Reads the rest of a file: symmetry is expanded, repeats are summed in order and zeros are kept.
 template <class T, class Index>
-HostCsr<T, Index> read_host_csr(MatrixMarketParser& parser, const ReadOptions& options = {});
+HostCsr<T, Index> read_host_csr(EntrySource& file, const ReadOptions& options = {});
 
 /// The same with all its elements.
 template <class T>
-HostDense<T> read_host_dense(MatrixMarketParser& parser, const ReadOptions& options = {});
+HostDense<T> read_host_dense(EntrySource& file, const ReadOptions& options = {});
 
 }  // namespace weft::detail

@@ -2,14 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
 #include <utility>
+
+#include "io/numbers.hpp"
 
 namespace weft::detail {
 
 // The buffer is also the longest line.
 LineReader::LineReader(std::unique_ptr<ByteSource> source)
-    : source_(std::move(source)), buffer_(std::size_t{1} << 20) {
+    : source_(std::move(source)), name_(source_->name()), buffer_(std::size_t{1} << 20) {
   refill();
   is_tar_ =
       unread_.size() >= 512 && unread_.substr(257).starts_with("ustar") && unread_[256] == '\0';
@@ -33,6 +36,31 @@ bool LineReader::next_line() {
   return true;
 }
 
+std::string LineReader::take_block() {
+  if (!ended_ && unread_.size() < buffer_.size()) refill();
+  const std::size_t size = ended_ ? unread_.size() : unread_.rfind('\n') + 1;
+  std::string block(unread_.substr(0, size));
+  unread_.remove_prefix(size);
+  return block;
+}
+
+double LineReader::finite_number(const char* what) {
+  double value = 0;
+  const bool is_common = take(value);
+  if (is_common && std::isfinite(value)) return value;
+  const std::string_view word = is_common ? last_word_ : this->word();
+  const NumberStatus status = parse_real(word, value);
+  if (status == NumberStatus::ok && std::isfinite(value)) return value;
+  if (word.empty()) fail(std::string(what) + " is missing");
+  if (status == NumberStatus::malformed) {
+    const bool comma = word.find(',') != std::string_view::npos;
+    fail(quote(word) + " is not a number" +
+         (comma ? " (write a decimal point, and no commas)" : ""));
+  }
+  const char* fault = status == NumberStatus::ok ? " is not finite: " : " is out of range: ";
+  fail(what + (fault + quote(word)));
+}
+
 void LineReader::refill() {
   std::size_t size = unread_.size();
   if (size == buffer_.size()) fail(number_ + 1, "line is longer than 1 MiB");
@@ -50,7 +78,7 @@ void LineReader::refill() {
 }
 
 std::string LineReader::location(std::int64_t line) const {
-  return line > 0 ? fmt::format("{}:{}", source_->name(), line) : source_->name();
+  return line > 0 ? fmt::format("{}:{}", name_, line) : name_;
 }
 
 void LineReader::fail(std::int64_t line, const std::string& cause, ErrorCode code) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -15,6 +16,16 @@ namespace weft::detail {
 class LineReader {
  public:
   explicit LineReader(std::unique_ptr<ByteSource> source);
+
+  /// For a block that `whole` has given out, after that many lines. It borrows the block, and has
+  /// no source.
+  LineReader(const LineReader& whole, std::string_view block, std::int64_t lines_before)
+      : name_(whole.name_), unread_(block), number_(lines_before), ended_(true) {}
+
+  /// Some whole lines, which it does not count. Empty at the end, and before a line that is too
+  /// long.
+  std::string take_block();
+  void count_lines(std::int64_t count) { number_ += count; }
 
   /// Moves to the next line that is not blank; false at the end.
   bool next_line();
@@ -36,6 +47,24 @@ class LineReader {
     skip_blanks();
     return result;
   }
+
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+  /// Takes the next word if it is a number in its most common spelling.
+  template <class T>
+  bool take(T& number) {
+    const char* const end = rest_.data() + rest_.size();
+    const auto [stop, error] = std::from_chars(rest_.data(), end, number);
+    if (error != std::errc() || (stop != end && !is_blank(*stop))) return false;
+    last_word_ = {rest_.data(), stop};
+    rest_ = {stop, end};
+    skip_blanks();
+    return true;
+  }
+  [[nodiscard]] std::string_view last_taken() const { return last_word_; }
+
+  /// The next word in any spelling. Errors call it `what`.
+  double finite_number(const char* what);
 
   [[nodiscard]] std::int64_t number() const { return number_; }
   [[nodiscard]] const ByteSource& source() const { return *source_; }
@@ -60,13 +89,19 @@ class LineReader {
   void refill();
 
   std::unique_ptr<ByteSource> source_;
+  std::string name_;
   std::vector<char> buffer_;
   std::string_view unread_;  // the buffer after this line
   std::string_view rest_;    // this line after the words taken
+  std::string_view last_word_;
   std::int64_t number_ = 0;
   bool ended_ = false;
   bool is_tar_ = false;
 };
+
+inline constexpr const char* banner_for_triplets =
+    "before lines of row, column and value, counting from 1, put the lines '%%MatrixMarket matrix "
+    "coordinate real general' and 'ROWS COLUMNS ENTRIES'";
 
 /// Text from a file, in quotes, short, and with nothing that a terminal would act on.
 std::string quote(std::string_view text);

@@ -61,47 +61,15 @@ void write_coordinates(const std::string& path, const HostCsr<T, Index>& matrix)
 
 }  // namespace
 
-MatrixMarketReader::MatrixMarketReader(const std::string& path)
-    : MatrixMarketReader(ByteSource::open(path)) {}
-
-MatrixMarketReader::MatrixMarketReader(std::unique_ptr<ByteSource> source) {
-  if (!source) detail::refuse_call("MatrixMarketReader", "the source is null");
-  parser_ = std::make_unique<detail::MatrixMarketParser>(std::move(source));
-  header_ = parser_->header();
-  size_line_ = parser_->location();
-}
-
-MatrixMarketReader::MatrixMarketReader(MatrixMarketReader&&) noexcept = default;
-MatrixMarketReader& MatrixMarketReader::operator=(MatrixMarketReader&&) noexcept = default;
-MatrixMarketReader::~MatrixMarketReader() = default;
-
-std::unique_ptr<detail::MatrixMarketParser> MatrixMarketReader::take_parser() {
-  if (!parser_) {
-    detail::refuse_call("MatrixMarketReader",
-                        "it has read its entries already, or was moved from (open the file again)");
-  }
-  return std::move(parser_);
-}
-
-template <class T, class Index>
-HostCsr<T, Index> MatrixMarketReader::read_csr(const ReadOptions& options) {
-  return detail::read_host_csr<T, Index>(*take_parser(), options);
-}
-
-template <class T>
-HostDense<T> MatrixMarketReader::read_dense(const ReadOptions& options) {
-  return detail::read_host_dense<T>(*take_parser(), options);
-}
-
 template <class T, class Index>
 Csr<T, Index> read_matrix_market(Place place, const std::string& path, const ReadOptions& options) {
-  return detail::upload(place, MatrixMarketReader(path).read_csr<T, Index>(options));
+  return detail::upload(place, MatrixReader(path).read_csr<T, Index>(options));
 }
 
 template <class T>
 Array<T> read_matrix_market_vector(Place place, const std::string& path,
                                    const ReadOptions& options) {
-  MatrixMarketReader reader(path);
+  MatrixReader reader(path, Wanted::vector);
   const MatrixMarketHeader& header = reader.header();
   if (header.cols != 1 && header.rows != 1) {
     throw Error(ErrorCode::bad_input, reader.size_line() +
@@ -114,7 +82,7 @@ Array<T> read_matrix_market_vector(Place place, const std::string& path,
 template <class T>
 Dense<T> read_matrix_market_dense(Place place, const std::string& path,
                                   const ReadOptions& options) {
-  return to_device(place, MatrixMarketReader(path).read_dense<T>(options));
+  return to_device(place, MatrixReader(path).read_dense<T>(options));
 }
 
 template <class T, class Index>
@@ -149,7 +117,6 @@ void write_matrix_market(const std::string& path, const Dense<T>& matrix) {
 
 #define INSTANTIATE(T, Index)                                                               \
   template Csr<T, Index> read_matrix_market(Place, const std::string&, const ReadOptions&); \
-  template WEFT_API HostCsr<T, Index> MatrixMarketReader::read_csr(const ReadOptions&);     \
   template void write_matrix_market(const std::string&, const HostCsr<T, Index>&);          \
   template void write_matrix_market(const std::string&, const Csr<T, Index>&);
 WEFT_EACH_MATRIX(INSTANTIATE)
@@ -158,7 +125,6 @@ WEFT_EACH_MATRIX(INSTANTIATE)
 #define INSTANTIATE(T)                                                                        \
   template Array<T> read_matrix_market_vector(Place, const std::string&, const ReadOptions&); \
   template Dense<T> read_matrix_market_dense(Place, const std::string&, const ReadOptions&);  \
-  template WEFT_API HostDense<T> MatrixMarketReader::read_dense(const ReadOptions&);          \
   template void write_matrix_market(const std::string&, const HostDense<T>&);                 \
   template void write_matrix_market(const std::string&, const Dense<T>&);                     \
   template void write_matrix_market(const std::string&, const Array<T>&);

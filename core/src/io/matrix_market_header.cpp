@@ -36,8 +36,20 @@ void read_banner_mark(LineReader& lines) {
   if (mark.find('\0') != std::string::npos) {
     lines.fail("no %%MatrixMarket banner (the file must be ASCII or UTF-8 text, or that gzipped)");
   }
-  lines.fail("no %%MatrixMarket banner: found " + quote(word) +
-             " in place of a line such as '%%MatrixMarket matrix coordinate real general'");
+  const std::string found = "no %%MatrixMarket banner: found " + quote(word);
+  const std::int64_t first = lines.number();
+  // The third line of a Rutherford-Boeing file starts with its type, such as RSA.
+  const std::string type = lines.next_line() && lines.next_line() ? lower_case(lines.word()) : "";
+  const auto is_among = [&](std::size_t k, std::string_view letters) {
+    return letters.find(type[k]) != std::string_view::npos;
+  };
+  if (type.size() == 3 && is_among(0, "rcipq") && is_among(1, "suhzr") && is_among(2, "ae")) {
+    lines.fail(first,
+               found +
+                   " of a Rutherford-Boeing file (take the Matrix Market form of the download, or "
+                   "convert it with scipy.io.mmwrite('A.mtx', scipy.io.hb_read(FILE)))");
+  }
+  lines.fail(first, found + " (" + banner_for_triplets + ')');
 }
 
 void read_banner(LineReader& lines, MatrixMarketHeader& header) {
@@ -53,6 +65,7 @@ void read_banner(LineReader& lines, MatrixMarketHeader& header) {
   header.field = read_keyword<Field>(lines, "field",
                                      {{"real", Field::real},
                                       {"double", Field::real},
+                                      {"float", Field::real},
                                       {"integer", Field::integer},
                                       {"unsigned-integer", Field::integer},
                                       {"complex", Field::complex},

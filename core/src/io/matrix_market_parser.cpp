@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <thread>
 #include <utility>
 
 #include "line_reader.hpp"
@@ -25,27 +25,14 @@ namespace {
 }
 
 std::int64_t read_index(LineReader& lines, const char* what, std::int64_t extent) {
-  const std::string_view word = lines.word();
   std::int64_t index = 0;
-  if (parse_number(word, index) != NumberStatus::ok || index < 1 || index > extent) {
+  const bool is_common = lines.take(index);
+  const std::string_view word = is_common ? lines.last_taken() : lines.word();
+  if ((!is_common && parse_number(word, index) != NumberStatus::ok) || index < 1 ||
+      index > extent) {
     refuse_index(lines, word, what, extent);
   }
   return index - 1;
-}
-
-double read_value(LineReader& lines, const char* what) {
-  const std::string_view word = lines.word();
-  double value = 0;
-  const NumberStatus status = parse_real(word, value);
-  if (status == NumberStatus::ok && std::isfinite(value)) return value;
-  if (word.empty()) lines.fail(std::string(what) + " is missing");
-  if (status == NumberStatus::malformed) {
-    const bool comma = word.find(',') != std::string_view::npos;
-    lines.fail(quote(word) + " is not a number" +
-               (comma ? " (write a decimal point, and no commas)" : ""));
-  }
-  const char* fault = status == NumberStatus::ok ? " is not finite: " : " is out of range: ";
-  lines.fail(what + (fault + quote(word)));
 }
 
 void require_line_end(LineReader& lines, const MatrixMarketHeader& header) {
@@ -59,51 +46,114 @@ void require_line_end(LineReader& lines, const MatrixMarketHeader& header) {
                      : "extra field after the value: " + quote(extra));
 }
 
-void require_valid_diagonal(const LineReader& lines, const MatrixMarketHeader& header,
-                            const MatrixEntry& entry) {
-  if (header.symmetry == MatrixMarketHeader::Symmetry::skew_symmetric &&
+/// One line. An array's entry is left without its position.
+MatrixEntry read_entry(LineReader& lines, const MatrixMarketHeader& header) {
+  using Field = MatrixMarketHeader::Field;
+  MatrixEntry entry;
+  if (header.format == MatrixMarketHeader::Format::coordinate) {
+    entry.row = read_index(lines, "row", header.rows);
+    const bool is_vector = header.object == MatrixMarketHeader::Object::vector;
+    entry.col = is_vector ? 0 : read_index(lines, "column", header.cols);
+  }
+  entry.real = header.field == Field::pattern ? 1.0 : lines.finite_number("value");
+  entry.imaginary = header.field == Field::complex ? lines.finite_number("imaginary part") : 0.0;
+  if (!lines.rest().empty()) require_line_end(lines, header);
+  return entry;
+}
+
+void require_valid_diagonal(const EntrySource& file, const MatrixEntry& entry) {
+  const MatrixMarketHeader::Symmetry symmetry = file.header().symmetry;
+  if (symmetry == MatrixMarketHeader::Symmetry::skew_symmetric &&
       (entry.real != 0 || entry.imaginary != 0)) {
-    lines.fail("nonzero diagonal entry in a skew-symmetric file");
+    file.fail(file.line(), "nonzero diagonal entry in a skew-symmetric file");
   }
-  if (header.symmetry == MatrixMarketHeader::Symmetry::hermitian && entry.imaginary != 0) {
-    lines.fail("diagonal entry with an imaginary part in a hermitian file");
+  if (symmetry == MatrixMarketHeader::Symmetry::hermitian && entry.imaginary != 0) {
+    file.fail(file.line(), "diagonal entry with an imaginary part in a hermitian file");
   }
+}
+
+// A thread takes longer to start than a smaller file takes to read.
+std::size_t parsing_threads(const MatrixMarketHeader& header) {
+  constexpr std::int64_t least_entries = 20'000;
+  constexpr int most_threads = 8;  // More would wait for the one that gathers their entries.
+  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  const int allowed = parse_number<int>(setting("WEFT_NUM_THREADS")).value_or(cores);
+  return header.entries_declared < least_entries || allowed < 2 ? 0
+                                                                : std::min(allowed, most_threads);
 }
 
 }  // namespace
 
 MatrixMarketParser::MatrixMarketParser(std::unique_ptr<ByteSource> source)
-    : lines_(std::make_unique<LineReader>(std::move(source))),
-      header_(read_header(*lines_)),
-      array_row_(header_.symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? 1 : 0) {}
+    : lines_(std::move(source)),
+      header_(read_header(lines_)),
+      line_(lines_.number()),
+      array_row_(header_.symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? 1 : 0),
+      threads_(parsing_threads(header_)) {}
 
-MatrixMarketParser::~MatrixMarketParser() = default;
+void MatrixMarketParser::parse(Block& block) const {
+  LineReader lines(lines_, block.text, 0);
+  block.entries.clear();
+  block.numbers.clear();
+  try {
+    while (lines.next_data_line()) {
+      block.entries.push_back(read_entry(lines, header_));
+      block.numbers.push_back(static_cast<std::int32_t>(lines.number()));
+    }
+  } catch (const Error&) {
+    block.has_fault = true;
+  }
+  block.lines = lines.number();
+}
+
+bool MatrixMarketParser::next_block() {
+  if (block_.has_fault) {
+    // Only now is it known at which line the block begins.
+    LineReader lines(lines_, block_.text, lines_.number());
+    for (std::size_t k = 0; k <= block_.entries.size(); ++k) lines.next_data_line();
+    line_ = lines.number();
+    require_count(true);
+    read_entry(lines, header_);
+  }
+  lines_.count_lines(std::exchange(block_.lines, 0));
+  while (ahead_.size() <= threads_ && threads_ > 0) {
+    std::string text = lines_.take_block();
+    if (text.empty()) break;
+    Block block{std::move(text), std::move(block_.entries), std::move(block_.numbers)};
+    ahead_.push_back(std::async(
+        [this](Block own) {
+          parse(own);
+          return own;
+        },
+        std::move(block)));
+  }
+  taken_ = 0;
+  block_ = ahead_.empty() ? Block() : ahead_.front().get();
+  if (ahead_.empty()) return false;
+  ahead_.pop_front();
+  return true;
+}
+
+void MatrixMarketParser::require_count(bool has_more) const {
+  const std::int64_t declared = header_.entries_declared;
+  if (has_more == (count_ < declared)) return;
+  const char* noun = header_.format == MatrixMarketHeader::Format::array ? "values" : "entries";
+  fail(line_, has_more ? fmt::format("more {} than the {} declared", noun, declared)
+                       : fmt::format("file ends after {} of {} {}", count_, declared, noun));
+}
 
 bool MatrixMarketParser::next(MatrixEntry& entry) {
-  LineReader& lines = *lines_;
-  const bool is_array = header_.format == MatrixMarketHeader::Format::array;
-  const bool more = lines.next_data_line();
-  if (more != (count_ < header_.entries_declared)) {
-    const char* noun = is_array ? "values" : "entries";
-    const std::int64_t declared = header_.entries_declared;
-    lines.fail(more ? fmt::format("more {} than the {} declared", noun, declared)
-                    : fmt::format("file ends after {} of {} {}", count_, declared, noun));
+  while (threads_ > 0 && taken_ == block_.entries.size()) {
+    if (!next_block()) threads_ = 0;
   }
-  if (!more) return false;
+  const bool has_more = threads_ > 0 || lines_.next_data_line();
+  line_ = lines_.number() + (threads_ > 0 ? block_.numbers[taken_] : 0);
+  require_count(has_more);
+  if (!has_more) return false;
   ++count_;
-
-  if (is_array) {
-    take_array_position(entry);
-  } else {
-    entry.row = read_index(lines, "row", header_.rows);
-    const bool is_vector = header_.object == MatrixMarketHeader::Object::vector;
-    entry.col = is_vector ? 0 : read_index(lines, "column", header_.cols);
-  }
-  using Field = MatrixMarketHeader::Field;
-  entry.real = header_.field == Field::pattern ? 1.0 : read_value(lines, "value");
-  entry.imaginary = header_.field == Field::complex ? read_value(lines, "imaginary part") : 0.0;
-  require_line_end(lines, header_);
-  if (entry.row == entry.col) require_valid_diagonal(lines, header_, entry);
+  entry = threads_ > 0 ? block_.entries[taken_++] : read_entry(lines_, header_);
+  if (header_.format == MatrixMarketHeader::Format::array) take_array_position(entry);
+  if (entry.row == entry.col) require_valid_diagonal(*this, entry);
   return true;
 }
 
@@ -118,14 +168,6 @@ void MatrixMarketParser::take_array_position(MatrixEntry& entry) {
     case MatrixMarketHeader::Symmetry::skew_symmetric: array_row_ = array_col_ + 1; break;
     default: array_row_ = array_col_;
   }
-}
-
-std::int64_t MatrixMarketParser::line() const { return lines_->number(); }
-
-std::string MatrixMarketParser::location() const { return lines_->location(line()); }
-
-void MatrixMarketParser::fail(std::int64_t line, const std::string& cause, ErrorCode code) const {
-  lines_->fail(line, cause, code);
 }
 
 }  // namespace weft::detail

@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "io/matrix_market_parser.hpp"
+#include "io/entry_source.hpp"
 #include "weft/dense/value_types.hpp"
 #include "weft/io/read_options.hpp"
 
@@ -25,18 +25,13 @@ struct Triplet {
   T value;
 };
 
-/// A position as a file writes it: "(2,1)" for row 1 and column 0.
-inline std::string file_position(std::int64_t row, std::int64_t col) {
-  return fmt::format("({},{})", row + 1, col + 1);
-}
-
 template <class T>
-T value_of(const MatrixEntry& entry, const MatrixMarketParser& parser) {
+T value_of(const MatrixEntry& entry, const EntrySource& file) {
   const auto narrowed = [&](double part) {
     const auto value = static_cast<RealOf<T>>(part);
     if (std::isinf(value)) {
-      parser.fail(parser.line(), std::string("value is out of range for float (read the file as ") +
-                                     (is_complex<T> ? "std::complex<double>)" : "double)"));
+      file.fail(file.line(), std::string("value is out of range for float (read the file as ") +
+                                 (is_complex<T> ? "std::complex<double>)" : "double)"));
     }
     return value;
   };
@@ -51,8 +46,7 @@ T value_of(const MatrixEntry& entry, const MatrixMarketParser& parser) {
 /// the line numbers of the last triplets; those before them are all in one triangle.
 template <class T, class Index>
 void refuse_mirrored_pairs(const std::vector<Triplet<T, Index>>& triplets,
-                           const std::vector<std::int64_t>& lines,
-                           const MatrixMarketParser& parser) {
+                           const std::vector<std::int64_t>& lines, const EntrySource& file) {
   std::vector<std::tuple<Index, Index, std::size_t>> folded;
   folded.reserve(triplets.size());
   for (const auto& [row, col, value] : triplets) {
@@ -68,18 +62,17 @@ void refuse_mirrored_pairs(const std::vector<Triplet<T, Index>>& triplets,
   }
   if (first == triplets.size()) return;
   const auto& entry = triplets[first];
-  parser.fail(lines[first - (triplets.size() - lines.size())],
-              "both " + file_position(entry.col, entry.row) + " and " +
-                  file_position(entry.row, entry.col) +
-                  " given in a symmetric file (keep one triangle, or say 'general' in the banner)");
+  file.fail(lines[first - (triplets.size() - lines.size())],
+            "both " + file_position(entry.col, entry.row) + " and " +
+                file_position(entry.row, entry.col) +
+                " given in a symmetric file (keep one triangle, or say 'general' in the banner)");
 }
 
 /// The entries that the file lists, in its order.
 template <class T, class Index>
-std::vector<Triplet<T, Index>> read_triplets(MatrixMarketParser& parser,
-                                             const ReadOptions& options) {
+std::vector<Triplet<T, Index>> read_triplets(EntrySource& file, const ReadOptions& options) {
   constexpr std::size_t batch = 1 << 16;
-  const MatrixMarketHeader& header = parser.header();
+  const MatrixMarketHeader& header = file.header();
   const bool mirrored = header.symmetry != MatrixMarketHeader::Symmetry::general;
   std::vector<Triplet<T, Index>> triplets;
   const auto report = [&] {
@@ -88,7 +81,7 @@ std::vector<Triplet<T, Index>> read_triplets(MatrixMarketParser& parser,
   std::vector<std::int64_t> mixed_lines;
   bool lower = false;
   bool upper = false;
-  for (MatrixEntry entry; parser.next(entry);) {
+  for (MatrixEntry entry; file.next(entry);) {
     if (triplets.size() == triplets.capacity()) {
       // Steps of 8 that end at the declared count: few copies, and no trust in the header.
       auto room = static_cast<std::size_t>(header.entries_declared);
@@ -96,16 +89,16 @@ std::vector<Triplet<T, Index>> read_triplets(MatrixMarketParser& parser,
       triplets.reserve(room);
     }
     triplets.push_back(
-        {static_cast<Index>(entry.row), static_cast<Index>(entry.col), value_of<T>(entry, parser)});
+        {static_cast<Index>(entry.row), static_cast<Index>(entry.col), value_of<T>(entry, file)});
     lower |= entry.row > entry.col;
     upper |= entry.row < entry.col;
-    if (mirrored && lower && upper) mixed_lines.push_back(parser.line());
+    if (mirrored && lower && upper) mixed_lines.push_back(file.line());
     if (triplets.size() % batch == 0) report();
   }
-  if (!mixed_lines.empty()) refuse_mirrored_pairs(triplets, mixed_lines, parser);
+  if (!mixed_lines.empty()) refuse_mirrored_pairs(triplets, mixed_lines, file);
   // Refused last, because a file that only claims to be complex has a more useful error.
   if (std::is_floating_point_v<T> && header.field == MatrixMarketHeader::Field::complex) {
-    parser.fail(0, "the values are complex (read the file as std::complex<double>)");
+    file.fail(0, "the values are complex (read the file as std::complex<double>)");
   }
   report();
   return triplets;

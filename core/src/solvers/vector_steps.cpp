@@ -1,5 +1,7 @@
 #include "solvers/vector_steps.hpp"
 
+#include "solvers/scrambled_index.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -14,6 +16,11 @@ constexpr auto share_of_size = [](auto i, auto share, auto x) {
   return share * (abs(real(x[i])) + abs(imag(x[i])));
 };
 
+constexpr auto draw_element = [](auto j, auto i, auto first, auto seed, auto x) {
+  const auto bits = scrambled_index(scrambled_index(first + i) + scrambled_index(seed + j));
+  x(i, j) = cast<float>(bits) / float{1 << 30} - 1;
+};
+
 }  // namespace
 
 template <class T>
@@ -26,6 +33,24 @@ template <class T>
 void VectorSteps<T>::dots(const Communicator& ranks, DenseView<const T> x, DenseView<const T> y,
                           View<Sums<T>> sums) {
   sum_all_rows(ranks, x, sums, two_dots, x, y);
+}
+
+// One pass serves unless the squares leave the range.
+template <class T>
+double VectorSteps<T>::length(const Communicator& ranks, View<const T> x) {
+  using Limits = std::numeric_limits<R>;
+  auto sum = uninitialized<T>(x.device(), 1);
+  dot(ranks, DenseView(x), DenseView(x), sum);
+  const R square = std::real(to_host(sum)[0]);
+  if (square > Limits::min() / Limits::epsilon() && square <= Limits::max())
+    return std::sqrt(double{square});
+  const auto [value, scale] = norm_over_ranks<T>(ranks, x);
+  return double{value} / scale;
+}
+
+template <class T>
+void VectorSteps<T>::randomize(std::int64_t first, std::int64_t seed, DenseView<T> x) {
+  parallel_for({x.cols(), x.rows()}, draw_element, first, seed, x);
 }
 
 template <class T>

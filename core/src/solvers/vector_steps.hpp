@@ -57,6 +57,12 @@ struct VectorSteps {
   static void dots(const Communicator& ranks, DenseView<const T> x, DenseView<const T> y,
                    View<Sums<T>> sums);
 
+  /// The 2-norm, for which the host waits.
+  static double length(const Communicator& ranks, View<const T> x);
+  /// Numbers from -1 to 1 that depend only on the seed, the column, and the row counted from
+  /// `first`.
+  static void randomize(std::int64_t first, std::int64_t seed, DenseView<T> x);
+
   /// These two are kernels, and so neither end a graph nor a fused pass.
   static void copy(DenseView<const T> x, DenseView<T> y);
   static void clear(DenseView<T> x);

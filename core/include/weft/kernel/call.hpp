@@ -10,6 +10,7 @@
 
 #include "weft/kernel/argument.hpp"
 #include "weft/kernel/dim.hpp"
+#include "weft/kernel/probe.hpp"
 
 // The native loop is compiled for the program's own instruction set, and also for AVX2 and
 // AVX-512, chosen at run time. At -O2, g++ alone would not vectorise loops that need an alias

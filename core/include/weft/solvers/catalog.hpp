@@ -32,6 +32,11 @@ struct PreconditionerInfo {
 WEFT_API std::span<const MethodInfo> solver_methods();
 WEFT_API std::span<const PreconditionerInfo> preconditioners();
 
+/// Sets a number or a word of the options from text, as bindings and settings files need. The name
+/// is the member's, with dots for those that nest: "rtol", "multigrid.block_size", "inner.method".
+/// Throws Error(invalid_argument) for a name or a value that it does not know.
+WEFT_API void set_option(SolverOptions& options, std::string_view name, std::string_view value);
+
 /// Throws Error(invalid_argument), naming the option, where one would not do for any matrix.
 WEFT_API void check_options(const SolverOptions& options);
 

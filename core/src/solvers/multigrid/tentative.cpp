@@ -66,8 +66,10 @@ constexpr auto factor_aggregate = [](auto aggregate, auto modes, auto transposed
   const auto offsets = transposed.row_offsets();
   const auto members = offsets[first + 1] - offsets[first];
   const auto member = [&](auto i) { return transposed.columns()[offsets[first] + i]; };
-  const auto q = [&](auto i, auto j) { return transposed.values()[offsets[first + j] + i]; };
-  const auto r = [&](auto k, auto j) { return coarse(first + k, j); };
+  const auto q = [&](auto i, auto j) -> auto& {
+    return transposed.values()[offsets[first + j] + i];
+  };
+  const auto r = [&](auto k, auto j) -> auto& { return coarse(first + k, j); };
   for (auto j : range(0, modes.cols())) {
     for (auto i : range(0, members)) q(i, j) = modes(member(i), j);
   }

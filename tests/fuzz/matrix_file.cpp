@@ -1,15 +1,16 @@
-// Any text is refused with a cause, or gives a valid matrix, however its bytes arrive.
+// Any file, in each format, is refused with a cause, or gives a valid matrix, however its bytes
+// arrive.
 
 #include <algorithm>
 #include <complex>
 
 #include "io/host_matrix.hpp"
+#include "io/npy_array.hpp"
+#include "io/zip.hpp"
 #include "target.hpp"
 
 namespace weft::fuzz {
 namespace {
-
-using detail::MatrixMarketParser;
 
 class TextSource final : public ByteSource {
  public:
@@ -31,8 +32,9 @@ class TextSource final : public ByteSource {
   std::size_t piece_;
 };
 
-MatrixMarketParser parser_of(std::string_view text, std::size_t piece = SIZE_MAX) {
-  return MatrixMarketParser(std::make_unique<TextSource>(text, piece));
+std::unique_ptr<detail::EntrySource> parser_of(std::string_view text,
+                                               std::size_t piece = SIZE_MAX) {
+  return detail::open_entries(std::make_unique<TextSource>(text, piece), text.size() % 2 == 0);
 }
 
 template <class T, class Index>
@@ -55,25 +57,25 @@ void check_structure(const HostCsr<T, Index>& matrix) {
 
 template <class T, class Index>
 void check_matrix(std::string_view text) {
-  MatrixMarketParser whole = parser_of(text);
-  const auto matrix = detail::read_host_csr<T, Index>(whole);
+  const auto whole = parser_of(text);
+  const auto matrix = detail::read_host_csr<T, Index>(*whole);
   check_structure(matrix);
   try {
-    MatrixMarketParser in_pieces = parser_of(text, 1 + text.size() % 7);
+    const auto in_pieces = parser_of(text, 1 + text.size() % 7);
     std::vector<T> expected(matrix.rows * matrix.cols);
     for (std::int64_t row = 0; row < matrix.rows; ++row) {
       for (Index k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k) {
         expected[matrix.columns[k] * matrix.rows + row] = matrix.values[k];
       }
     }
-    require(detail::read_host_dense<T>(in_pieces).values == expected, "the dense reader agrees");
+    require(detail::read_host_dense<T>(*in_pieces).values == expected, "the dense reader agrees");
   } catch (const Error& error) {
     require(false, error.what());
   }
 }
 
 // A large shape is valid, and only slow.
-void check_entries(MatrixMarketParser& parser) {
+void check_entries(detail::EntrySource& parser) {
   const MatrixMarketHeader& header = parser.header();
   std::int64_t count = 0;
   for (detail::MatrixEntry entry; parser.next(entry); ++count) {
@@ -86,7 +88,23 @@ void check_entries(MatrixMarketParser& parser) {
 }  // namespace
 
 void try_input(std::string_view input) try {
-  MatrixMarketParser parser = parser_of(input);
+  // Checksums would turn nearly every change to an archive away, so its members may come bare.
+  if (input.starts_with("members")) {
+    detail::ZipMembers members;
+    for (std::size_t at = input.find('@'), next = 0; at != std::string_view::npos; at = next) {
+      next = input.find('@', at + 1);
+      const std::string_view member = input.substr(at + 1, next - at - 1);
+      const std::size_t end = std::min(member.find('='), member.size());
+      members[std::string(member.substr(0, end))] = member.substr(std::min(end + 1, member.size()));
+    }
+    return try_input(detail::zip("input", members));
+  }
+  if (input.starts_with(detail::npy_mark)) {
+    const detail::NpyArray array("input", std::string(input));
+    require(std::ssize(array.converted({'c', 16})) == 16 * array.size, "each element is converted");
+  }
+  const auto source = parser_of(input);
+  detail::EntrySource& parser = *source;
   if (std::max(parser.header().rows, parser.header().cols) > 100) return check_entries(parser);
   check_matrix<std::complex<double>, std::int64_t>(input);
   check_matrix<float, std::int32_t>(input);

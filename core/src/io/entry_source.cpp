@@ -1,0 +1,141 @@
+#include "io/entry_source.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "io/host_memory.hpp"
+#include "io/matrix_market_parser.hpp"
+#include "io/npy_array.hpp"
+#include "io/npz.hpp"
+#include "io/petsc.hpp"
+#include "io/text_columns.hpp"
+
+namespace weft::detail {
+namespace {
+
+class ListedEntries final : public EntrySource {
+ public:
+  ListedEntries(std::string name, const Listing& listing,
+                std::function<MatrixEntry(std::int64_t)> entry)
+      : name_(std::move(name)), entry_(std::move(entry)) {
+    using Header = MatrixMarketHeader;
+    header_ = {.format = listing.is_dense ? Header::Format::array : Header::Format::coordinate,
+               .field = listing.is_complex ? Header::Field::complex : Header::Field::real,
+               .rows = listing.rows,
+               .cols = listing.cols,
+               .entries_declared = listing.count};
+    if (listing.rows < 0 || listing.cols < 0) fail(0, "a size is negative");
+  }
+
+  [[nodiscard]] const MatrixMarketHeader& header() const override { return header_; }
+  [[nodiscard]] std::string name() const override { return name_; }
+
+  bool next(MatrixEntry& entry) override {
+    if (given_ == header_.entries_declared) return false;
+    entry = entry_(given_++);
+    if (entry.row < 0 || entry.row >= header_.rows || entry.col < 0 || entry.col >= header_.cols) {
+      fail(0, fmt::format("an entry lies at [{}, {}], counting from 0, but the matrix is {} x {}",
+                          entry.row, entry.col, header_.rows, header_.cols));
+    }
+    if (!std::isfinite(entry.real) || !std::isfinite(entry.imaginary)) {
+      fail(0, fmt::format("the value at [{}, {}], counting from 0, is not finite", entry.row,
+                          entry.col));
+    }
+    return true;
+  }
+
+ private:
+  std::string name_;
+  std::function<MatrixEntry(std::int64_t)> entry_;
+  MatrixMarketHeader header_;
+  std::int64_t given_ = 0;
+};
+
+/// Gives again the first bytes, which have been looked at.
+class PeekedSource final : public ByteSource {
+ public:
+  explicit PeekedSource(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {
+    std::size_t size = 0;
+    while (size < start.size() && !has_ended_) {
+      const std::size_t count = source_->read(std::span(start).subspan(size));
+      has_ended_ = count == 0;
+      size += count;
+    }
+    start.resize(size);
+  }
+
+  [[nodiscard]] std::string name() const override { return source_->name(); }
+  [[nodiscard]] std::int64_t size_bound() const override { return source_->size_bound(); }
+
+  std::size_t read(std::span<char> to) override {
+    if (given_ == start.size()) return has_ended_ ? 0 : source_->read(to);
+    const std::size_t count = start.copy(to.data(), to.size(), given_);
+    given_ += count;
+    return count;
+  }
+
+  std::string start = std::string(4096, 0);
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::size_t given_ = 0;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+std::string EntrySource::location(std::int64_t at) const {
+  return at > 0 ? fmt::format("{}:{}", name(), at) : name();
+}
+
+void EntrySource::fail(std::int64_t at, const std::string& cause, ErrorCode code) const {
+  throw Error(code, location(at) + ": " + cause);
+}
+
+void refuse_file(const std::string& name, const std::string& cause) {
+  throw Error(ErrorCode::bad_input, name + ": " + cause);
+}
+
+std::string file_position(std::int64_t row, std::int64_t col) {
+  return fmt::format("({},{})", row + 1, col + 1);
+}
+
+std::unique_ptr<EntrySource> listed_entries(std::string name, const Listing& listing,
+                                            std::function<MatrixEntry(std::int64_t)> entry) {
+  return std::make_unique<ListedEntries>(std::move(name), listing, std::move(entry));
+}
+
+std::string read_to_end(ByteSource& source) {
+  std::string bytes;
+  std::vector<char> block(1 << 16);
+  while (const std::size_t count = source.read(block)) {
+    if (bytes.size() + count > bytes.capacity()) {
+      const std::size_t room = 2 * (bytes.size() + count);
+      const std::string shortfall = memory_shortfall(static_cast<double>(room));
+      if (!shortfall.empty()) refuse_file(source.name(), "reading it " + shortfall);
+      bytes.reserve(room);
+    }
+    bytes.append(block.data(), count);
+  }
+  return bytes;
+}
+
+std::unique_ptr<EntrySource> open_entries(std::unique_ptr<ByteSource> source, bool wants_vector) {
+  auto file = std::make_unique<PeekedSource>(std::move(source));
+  const std::string_view start = file->start;
+  const std::string name = file->name();
+  if (start.starts_with(npy_mark)) return npy_entries(name, NpyArray(name, read_to_end(*file)));
+  if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6"))
+    return npz_entries(name, read_to_end(*file));
+  if (is_petsc(start)) return petsc_entries(name, read_to_end(*file), wants_vector);
+  if (start.starts_with("MATLAB ") || start.starts_with("\x89HDF")) {
+    refuse_file(name,
+                "this is a MATLAB or HDF5 file: in Python, convert its variable A with "
+                "scipy.io.mmwrite('A.mtx', scipy.io.loadmat(FILE)['A']), after save -v7 in MATLAB");
+  }
+  if (is_text_columns(name, start)) return text_entries(std::move(file));
+  return std::make_unique<MatrixMarketParser>(std::move(file));
+}
+
+}  // namespace weft::detail
