@@ -18,7 +18,8 @@ add_subdirectory(plugins/level_zero)
 add_subdirectory(plugins/together)
 
 foreach(folder ir backend runtime kernel parallel algorithms dense sparse solvers partitioned direct
-               io check random compiler sdk cli field conformance faults fuzz install platforms hardware tools docs)
+               io check random compiler sdk cli c python field
+               conformance faults fuzz install platforms hardware tools docs)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)

@@ -5,7 +5,8 @@ build_packages=(g++ cmake ninja-build pkg-config libspdlog-dev libtomlplusplus-d
   libcli11-dev nlohmann-json3-dev zlib1g-dev libarchive-dev libeigen3-dev libmetis-dev
   libfmt-dev libminizip-dev ocl-icd-opencl-dev libopenblas0-pthread libmumps-headers-dev 'libmumps-seq-5*'
   llvm-19-dev libzstd-dev libsleef3)
-test_packages=(doctest-dev pocl-opencl-icd oclgrind clang-19 locales-all)
+test_packages=(doctest-dev pocl-opencl-icd oclgrind clang-19 locales-all gfortran)
+python_packages=(python3-dev python3-pip python3-venv)
 lint_packages=(git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 peer_packages=(libtbb-dev libgraphblas-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
@@ -173,13 +174,15 @@ require_foreign_packages() {
   for file in "$folder"/*.deb; do dpkg -x "$file" "$folder"; done
 }
 
-# Conan, and the checkers of its recipe, from their makers' wheels.
+# What it takes to build, test and check the Python package and the Conan recipe, from their makers'
+# wheels.
 require_python_tools() {
   local folder=$PWD/.cache/python
   export PATH=$folder/bin:$PATH PYTHONPATH=$folder${PYTHONPATH:+:$PYTHONPATH}
-  [[ ! -e $folder/bin/conan ]] || return 0
-  require_packages python3-pip
-  python3 -m pip install --quiet --upgrade --target "$folder" 'conan==2.*' 'mypy==2.5.*' 'ruff==0.17.*'
+  [[ ! -e $folder/bin/pytest ]] || return 0
+  require_packages "${python_packages[@]}"
+  python3 -m pip install --quiet --upgrade --target "$folder" 'conan==2.*' 'mypy==2.5.*' 'ruff==0.17.*' \
+    'nanobind==3.*' 'scikit-build-core==1.*' patchelf wheel 'numpy==2.*' 'scipy==1.*' 'pytest==9.*'
 }
 
 # What it takes to make the systems of the field, from their makers' wheels.

@@ -15,7 +15,9 @@ constexpr int height = 160, width = 480, diameter = 20;
 constexpr float inflow = 0.1F, viscosity = inflow * diameter / 100;
 
 // The nine velocities of the D2Q9 lattice, as (y, x). Number 8 - q is the opposite of q.
-constexpr Vec<int, 2> direction(int q) { return {q / 3 - 1, q % 3 - 1}; }
+constexpr int down(int q) { return q / 3 - 1; }
+constexpr int right(int q) { return q % 3 - 1; }
+constexpr Vec<float, 2> direction(int q) { return {float(down(q)), float(right(q))}; }
 constexpr float weight(int q) { return q == 4 ? 4 / 9.F : q % 2 == 1 ? 1 / 9.F : 1 / 36.F; }
 
 constexpr auto equilibrium(int q, auto density, auto u) {
@@ -34,7 +36,7 @@ constexpr auto stream_and_collide = [](auto y, auto x, auto f, auto next, auto v
   auto density = weft::var(y, 0.F);
   auto momentum = weft::var(y, Vec<float, 2>());
   for (int q = 0; q < 9; ++q) {
-    arriving[q] = f(q, y - direction(q)[0], x - direction(q)[1]);
+    arriving[q] = f(q, y - down(q), x - right(q));
     density += arriving[q];
     momentum += arriving[q] * direction(q);
   }

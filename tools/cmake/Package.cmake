@@ -26,6 +26,20 @@ file(RELATIVE_PATH weft_prefix_to_lib ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FU
 configure_file(${CMAKE_CURRENT_LIST_DIR}/weft.pc.in weft.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/weft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+# Each archive has these, since it may be passed on alone.
+file(GLOB weft_notices /usr/share/doc/libeigen3-dev/copyright /usr/share/doc/libhwy-dev/copyright
+     /usr/share/doc/llvm-19-dev/copyright /usr/share/doc/libcli11-dev/copyright
+     /usr/share/doc/nlohmann-json3-dev/copyright /usr/share/doc/libfmt-dev/copyright)
+get_cmake_property(weft_components COMPONENTS)
+foreach(component IN LISTS weft_components)
+  install(FILES README.md docs/notices.md TYPE DOC COMPONENT ${component})
+  foreach(notice IN LISTS weft_notices)
+    string(REGEX REPLACE ".*/(.*)/copyright" "\\1.txt" name ${notice})
+    file(REAL_PATH ${notice} notice)
+    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${name} COMPONENT ${component})
+  endforeach()
+endforeach()
+
 # An archive for each component. All unpack into one folder.
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

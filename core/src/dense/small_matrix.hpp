@@ -2,6 +2,7 @@
 
 // Small matrices on the host, in double precision whatever the vectors' is.
 
+#include <algorithm>
 #include <complex>
 
 #include "dense/host_eigen.hpp"

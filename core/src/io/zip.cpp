@@ -34,7 +34,7 @@ struct MemoryFile {
               at += size;
               return size;
             },
-            [](void* self, void*) -> ZPOS64_T { return of(self).at; },
+            [](void* self, void*) -> ZPOS64_T { return of(self).position; },
             [](void* self, void*, ZPOS64_T offset, int origin) -> long {
               auto& [bytes, at] = of(self);
               offset += origin == ZLIB_FILEFUNC_SEEK_CUR   ? at
@@ -49,8 +49,8 @@ struct MemoryFile {
             this};
   }
 
-  std::string bytes{};
-  std::size_t at = 0;
+  std::string content{};
+  std::size_t position = 0;
 };
 
 class ZipMember final : public ByteSource {
@@ -119,7 +119,7 @@ std::string zip(const std::string& /*name*/, const ZipMembers& members) {
     is_sound = is_sound && zipCloseFileInZip(archive) == ZIP_OK;
   }
   if (zipClose(archive, nullptr) != ZIP_OK || !is_sound) throw std::bad_alloc();
-  return std::move(file.bytes);
+  return std::move(file.content);
 }
 
 }  // namespace weft::detail

@@ -200,7 +200,8 @@ void race_neighbours(Race& race) {
     }
   }
   const auto places = to_device(at);
-  const auto lengths = to_device(counts), neighbours = to_device(lists, {n, room});
+  const auto lengths = to_device(counts);
+  const auto neighbours = to_device(lists, {n, room});
   auto found = zeros<std::array<double, 3>>(n);
   race.run(
       "Neighbour lists",

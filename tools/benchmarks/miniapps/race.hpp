@@ -61,10 +61,10 @@ class Race {
   }
 
   /// The same where the loop by hand writes `expected`. All but `outliers` elements must agree.
-  template <class T, class... S>
-  void run(const std::string& name, Sides<S...> sides, Array<T>& found, std::vector<T>& expected,
-           double tolerance, std::int64_t outliers = 0) {
-    const Array<T> initial = found.clone();
+  template <class T, int Rank, class... S>
+  void run(const std::string& name, Sides<S...> sides, Array<T, Rank>& found,
+           std::vector<T>& expected, double tolerance, std::int64_t outliers = 0) {
+    const Array<T, Rank> initial = found.clone();
     const auto agrees = [&] {
       weft::copy(initial, found);
       sides.weft();

@@ -1,0 +1,28 @@
+#include <weft/weft.hpp>
+
+#include "support/support.hpp"
+
+namespace weft::test {
+
+TEST_CASE("arrays of any rank go through .npy files" * doctest::test_suite("device")) {
+  const ScratchFolder folder;
+  // What NumPy writes for [[[1, 2], [3, 4]]] as big-endian int16 in Fortran's order.
+  std::string header = "{'descr': '>i2', 'fortran_order': True, 'shape': (1, 2, 2), }";
+  header.resize(117, ' ');
+  const std::string elements{0, 1, 0, 3, 0, 2, 0, 4};
+  const std::string path =
+      folder.write("a.npy", std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' + elements);
+  const auto cube = read_npy<float, 3>(path);
+  CHECK(to_host(cube) == std::vector<float>{1, 2, 3, 4});
+  CHECK_CONTAINS(error_of([&] { read_npy<float, 2>(path); }), "3 dimension(s), not 2");
+  CHECK_CONTAINS(error_of([&] { read_npy<bool, 3>(path); }), "the value 2 does not fit");
+
+  write_npy(path, cube.slice(1, 2, 2));
+  const std::string written = read_file(path);
+  CHECK_CONTAINS(written.substr(10, 100),
+                 "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2, 1), }");
+  CHECK(written.size() == 128 + 8);
+  CHECK(to_host(read_npy<int, 3>(path)) == std::vector{2, 4});
+}
+
+}  // namespace weft::test
