@@ -9,8 +9,11 @@
 namespace weft::detail {
 namespace {
 
-// A pass that leaves this much of each direction's square leaves errors near rounding.
-constexpr double clean_share = 0.02;
+// A pass is the last if it leaves this much of each direction's square. With less, the basis's own
+// errors would grow from one block to the next.
+constexpr double clean_share = 0.5;
+// It also needs a Gram matrix with no smaller eigenvalue than this.
+constexpr double least_gram_value = 0.02;
 constexpr int most_passes = 5;
 
 }  // namespace
@@ -94,7 +97,6 @@ std::int64_t BlockSpace<T>::clean(ConstBlock locked, ConstBlock basis, Block w, 
 
     const Small gram = inner(w, weighted(w));
     std::vector<double> scales(k);
-    double least_left = 1;
     for (std::int64_t j = 0; j < k; ++j) {
       const double left = std::sqrt(std::max(std::real(gram(j, j)), 0.0));
       const double given =
@@ -102,7 +104,6 @@ std::int64_t BlockSpace<T>::clean(ConstBlock locked, ConstBlock basis, Block w, 
       // What a second pass still takes most of was only rounding.
       if (!(left > (pass == 0 ? 0 : 0.01) * given)) continue;
       scales[j] = 1 / left;
-      least_left = std::min(least_left, left / given);
     }
     const SmallEigenpairs pairs(
         Small::of(k, k, [&](auto i, auto j) { return scales[i] * gram(i, j) * scales[j]; }));
@@ -111,13 +112,20 @@ std::int64_t BlockSpace<T>::clean(ConstBlock locked, ConstBlock basis, Block w, 
     const bool drops = pass > 0 || parts == nullptr;
     const std::int64_t kept = std::ranges::count_if(
         pairs.values, [&](double value) { return drops ? value > noise : noise > 0; });
-    rotate(w, Small::of(k, kept, [&](auto i, auto j) {
-             const std::int64_t from = k - 1 - j;
-             return scales[i] * pairs.vectors(i, from) /
-                    std::sqrt(std::max(pairs.values[from], noise));
-           }));
+    const Small turn = Small::of(k, kept, [&](auto i, auto j) {
+      const std::int64_t from = k - 1 - j;
+      return scales[i] * pairs.vectors(i, from) / std::sqrt(std::max(pairs.values[from], noise));
+    });
+    rotate(w, turn);
     w = w.slice_columns(0, kept);
-    if (kept == 0 || pairs.values[k - kept] * least_left * least_left > clean_share) break;
+    const Small from_locked = along_locked * turn;
+    const Small from_basis = along_basis * turn;
+    bool is_clean = kept == 0 || pairs.values[k - kept] > least_gram_value;
+    for (std::int64_t j = 0; j < kept; ++j) {
+      const double taken = std::hypot(from_locked.column_length(j), from_basis.column_length(j));
+      is_clean = is_clean && clean_share * (1 + taken * taken) < 1;
+    }
+    if (is_clean) break;
   }
   return w.cols();
 }

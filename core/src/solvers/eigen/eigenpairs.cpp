@@ -108,7 +108,7 @@ Eigenpairs<T> judged(Pencil<T>& pencil, Subspace<T> found, const char* method) {
     result.values.push_back(pencil.sign * values[first + from]);
     result.residuals.push_back(residuals[from].relative);
     copy(x.column(from), result.vectors.column(j));
-    small += residuals[from].is_small;
+    small += residuals[from].share <= 1;
   }
   result.converged = found.is_complete && small == options.count;
   result.reason = result.converged      ? "converged"

@@ -93,13 +93,23 @@ class LanczosRun {
     size_ += next_;
     next_ = std::min(width_, freedom_ - size_);
     const DenseView<T> added = columns(size_, next_);
-    VectorSteps<T>::copy(image.slice_columns(0, next_), added);
-    if (next_ < image.cols()) space.randomize(added);  // It takes all the room that is left.
-    const Small parts = space.orthonormalize(locked_, columns(0, size_), added);
-    const DenseView<const T> weighted = space.weighted(image);
-    projected_.place_both(0, last,
-                          next_ == image.cols() ? parts : space.inner(columns(0, size_), weighted));
-    coupling_ = space.inner(added, weighted);
+    if (next_ < image.cols()) {
+      space.randomize(added);  // It takes all the room that is left.
+      space.orthonormalize(locked_, columns(0, size_), added);
+      projected_.place_both(0, last, space.inner(columns(0, size_), space.weighted(image)));
+    } else {
+      // The three-term recurrence goes first, so that one pass over the whole basis is enough.
+      const std::int64_t first = std::max<std::int64_t>(last - width_, 0);
+      const Small local = space.inner(columns(first, size_ - first), space.weighted(image));
+      VectorSteps<T>::copy(image, added);
+      space.combine(-1, columns(first, size_ - first), local, 1, added);
+      Small parts = space.orthonormalize(locked_, columns(0, size_), added);
+      parts.place(first, 0, Small::of(local.rows, local.cols, [&](auto i, auto j) {
+                    return local(i, j) + parts(first + i, j);
+                  }));
+      projected_.place_both(0, last, parts);
+    }
+    coupling_ = space.inner(added, space.weighted(image));
   }
 
   /// The error that θ may have. With a shift, one more application of the inverse leaves the

@@ -163,7 +163,7 @@ auto Pencil<T>::residuals(ConstBlock x, ConstBlock kx, std::span<const double> v
       rounding += rounding_epsilons * epsilon * length(work_.vector()) / weight;
     }
     found.push_back({error / (value > rounding ? value : typical_value),
-                     error <= std::max(tolerance * value, rounding)});
+                     error / std::max(tolerance * value, rounding)});
     const auto scale = static_cast<R>(std::sqrt(typical_value) / (error * weight));
     if (std::isfinite(scale)) VectorSteps<T>::combine(0, mx.column(j), scale, r.column(j));
   }

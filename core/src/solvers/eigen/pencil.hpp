@@ -35,7 +35,7 @@ class Pencil {
 
   struct Residual {
     double relative;
-    bool is_small;
+    double share;  ///< Of what the tolerance and rounding allow.
   };
   /// R takes each K x − λ M x, at a length that suits a preconditioner.
   std::vector<Residual> residuals(ConstBlock x, ConstBlock kx, std::span<const double> values,
