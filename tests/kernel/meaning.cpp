@@ -66,9 +66,10 @@ TEST_CASE("variables, elements and the order of evaluation") {
 
         auto last = i + 1;
         for (auto k : range(0, last)) {
-          last += 1;  // The bound was read on entry,
-          k += 10;    // and this is a copy of the index.
-          y(i, 6) += k;
+          last += 1;  // The bound was read on entry.
+          auto copy = k;
+          copy += 10;
+          y(i, 6) += copy;
         }
         auto even = i % 2 == 0;
         when(even, [&] { even = false, y(i, 7) += 1; }).otherwise([&] { y(i, 7) += 10; });

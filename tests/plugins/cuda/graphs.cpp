@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Cards, "incomplete factors take few launches, and few more ite
   const std::pair<Problem<>, long> cases[] = {{laplacian(2, 40), 60},
                                               {laplacian(2, 300), 60},
                                               {stencil<double>(2, 40, 4, -1.3, -0.7), 60},
-                                              {laplacian(1, 500), 25},
+                                              {laplacian(1, 500), 30},
                                               {band(20000, 5), 30}};
   for (const auto& [problem, most_launches] : cases) {
     const Vector b = problem.rough_vector();

@@ -123,13 +123,18 @@ class Value {
   }
 
   template <detail::Real Plain>
-    requires(!detail::AnyValue<Plain>)
+    requires(!detail::AnyValue<Plain> && !std::is_floating_point_v<Plain>)
   constexpr operator Plain() const {
     if constexpr (std::is_same_v<Plain, bool>) {
       WEFT_DETAIL_REFUSE(tested_value, Plain);
     } else {
       WEFT_DETAIL_REFUSE(plain_from_value, Plain);
     }
+    return {};
+  }
+  /// Not a template, so that std::sqrt picks one overload and the message above is the only one.
+  constexpr operator double() const {
+    WEFT_DETAIL_REFUSE(plain_from_value, T);
     return {};
   }
 

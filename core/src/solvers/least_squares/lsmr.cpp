@@ -98,6 +98,7 @@ bool lsmr(const LinearMap<T>& a, const typename LinearMap<T>::Function& precondi
   double alphabar = alpha, zetabar = first_gradient, residual = beta;
   double rho = 1, rhobar = 1, cbar = 1, sbar = 0;
   double size_of_a = preconditioner ? 1 : alpha;
+  double least_of_a = size_of_a;  // The smallest singular value so far, from above.
   for (std::int64_t iteration = 1, next_look = 1;; ++iteration) {
     process.step();
     if (!std::isfinite(alpha + beta)) return false;
@@ -109,6 +110,7 @@ bool lsmr(const LinearMap<T>& a, const typename LinearMap<T>::Function& precondi
     alphabar = alphabar / rho * alpha;
     const double thetabar = sbar * rho;
     const double last_rhobar = std::exchange(rhobar, std::hypot(cbar * rho, theta));
+    least_of_a = std::min(least_of_a, std::abs(cbar * rho));
     cbar = cbar * rho / rhobar;
     sbar = theta / rhobar;
     const double zeta = cbar * std::exchange(zetabar, -sbar * zetabar);
@@ -125,7 +127,8 @@ bool lsmr(const LinearMap<T>& a, const typename LinearMap<T>::Function& precondi
     next_look = iteration + (preconditioner ? 1 : 5 + iteration / 10);
     VectorSteps<T>::combine(1, x, -1, earlier);
     const double tolerance = limits.tolerance;
-    const bool is_flat = gradient <= tolerance * residual || residual <= tolerance * size_of_b;
+    const double aim = tolerance * least_of_a / size_of_a;
+    const bool is_flat = gradient <= aim * residual || residual <= aim * size_of_b;
     if (is_flat && length(earlier) <= tolerance * std::max(length(x), limits.known_x)) return true;
     copy(x, earlier);
   }
