@@ -41,7 +41,8 @@ TEST_CASE("eigenvalues.md and least-squares.md") {
 #include "eigenvalues_1.cpp"
   CHECK(lowest == doctest::Approx(2 - std::sqrt(3)));
   // Nearest to 2.5 are 4 − √3 twice, and then two of the three values that lie 0.5 from it.
-  CHECK(std::ranges::count(inner.values, doctest::Approx(4 - std::sqrt(3))) == 2);
+  CHECK(std::count(inner.values.begin(), inner.values.end(), doctest::Approx(4 - std::sqrt(3))) ==
+        2);
   const auto A = weft::Csr<double>::from_triplets(2, 1, {0, 1}, {0, 0}, {1, 1});
   const auto b = weft::to_device(std::vector{1.0, 3.0});
 #include "least-squares_1.cpp"

@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "kernel/grid.hpp"
+#include "parallel/host_sort.hpp"
 #include "parallel/radix_kernels.hpp"
 #include "parallel/spans.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/stream_state.hpp"
 #include "weft/parallel/scan.hpp"
 
@@ -65,6 +67,36 @@ std::vector<Pass<Word>> plan_passes(const Survey<Word>& survey, Pass<Word> pass)
   return best;
 }
 
+/// The elements of an array of a native device, which are about to be written.
+template <class T>
+T* written_on_host(Place place, View<T> view) {
+  const Address address = view.weft_address();
+  if (view.size() == 0) return nullptr;
+  use_together(place, {address.allocation});
+  address.allocation->mark_written();
+  return reinterpret_cast<T*>(address.allocation->host + address.offset);
+}
+
+template <class Word, class Payload>
+void sort_on_host(Place place, const KeyFormat<Word>& format, const Survey<Word>& survey,
+                  std::array<View<Word>, 2> keys, std::array<View<Payload>, 2> values) {
+  const auto run = [&]<class Moved, bool is_floating>() {
+    using Sort = HostSort<Word, Moved, is_floating>;
+    const auto lists = [&](int k) {
+      return
+          typename Sort::Lists{written_on_host(place, keys[k]), written_on_host(place, values[k])};
+    };
+    Sort(*place.weft_state(), format.sign)
+        .sort({lists(0), lists(1), keys[0].size(), survey.least, survey.greatest});
+  };
+  const auto run_moving = [&]<class Moved>() {
+    if (format.infinity != 0) return run.template operator()<Moved, true>();
+    run.template operator()<Moved, false>();
+  };
+  if (values[0].size() == 0) return run_moving.template operator()<void>();
+  run_moving.template operator()<Payload>();
+}
+
 template <class Word, class Payload>
 void sort_words(const Site& site, Place place, const KeyFormat<Word>& format, View<Word> keys,
                 View<Payload> values) {
@@ -74,14 +106,20 @@ void sort_words(const Site& site, Place place, const KeyFormat<Word>& format, Vi
                       survey_key, format, read_only(keys));
   if (survey.descents == 0) return;
 
-  const Spans spans = plan_spans(place.weft_state()->device, size);
-  const auto passes = plan_passes(survey, {format, 0, 0, 0, spans.length});
-  auto all_counts = uninitialized<std::int64_t>(place, spans.count << max_digit_bits);
   auto spare_keys = uninitialized<Word>(place, size);
   auto spare_values = uninitialized<Payload>(place, values.size());
   View<Word> other_keys = spare_keys;
   View<Payload> other_values = spare_values;
+  const DeviceState& device = place.weft_state()->device;
+  // The host's counters have 32 bits.
+  if (device.is_native() && !works_in_tiles(device) && size <= UINT32_MAX) {
+    return sort_on_host<Word, Payload>(place, format, survey, {keys, other_keys},
+                                       {values, other_values});
+  }
 
+  const Spans spans = plan_spans(device, size);
+  const auto passes = plan_passes(survey, {format, 0, 0, 0, spans.length});
+  auto all_counts = uninitialized<std::int64_t>(place, spans.count << max_digit_bits);
   const auto config = spans.config(spans.count, site);
   for (const Pass<Word>& pass : passes) {
     const View<std::int64_t> counts = all_counts.slice(0, spans.count * pass.digits);

@@ -1,6 +1,7 @@
 #include "weft/sparse/arithmetic.hpp"
 
 #include "sparse/elimination.hpp"
+#include "sparse/row_merge.hpp"
 #include "weft/sparse/broadcast.hpp"
 
 namespace weft {
@@ -9,6 +10,44 @@ namespace {
 constexpr auto add_values = [](auto k, auto alpha, auto a, auto beta, auto b, auto sum) {
   sum[k] = alpha * a[k] + beta * b[k];
 };
+
+constexpr auto add_rows = [](auto row, auto alpha, auto a, auto beta, auto b, auto offsets,
+                             auto columns, auto sum) {
+  constexpr scalar_t<decltype(sum)> zero{};
+  auto at = var(offsets[row]);
+  detail::merge_row(a, b, row, [&](auto column, auto k_a, auto in_a, auto k_b, auto in_b) {
+    columns[at] = column;
+    sum[at] =
+        alpha * select(in_a, a.values()[k_a], zero) + beta * select(in_b, b.values()[k_b], zero);
+    at += 1;
+  });
+};
+
+template <class T, class Index>
+Csr<T, Index> add_by_merging(Place place, T alpha, const Csr<T, Index>& a, T beta,
+                             const Csr<T, Index>& b) {
+  using namespace detail;
+  auto [offsets, nnz] = united_offsets(place, *a.weft_pattern(), *b.weft_pattern());
+  auto columns = uninitialized<Index>(place, nnz);
+  auto sum = uninitialized<T>(place, nnz);
+  parallel_for(place, a.rows(), add_rows, alpha, a, beta, b, read_only(offsets), columns, sum);
+  return {nnz == a.nnz() ? a.weft_pattern()
+          : nnz == b.nnz()
+              ? b.weft_pattern()
+              : make_pattern(a.rows(), a.cols(), std::move(offsets), std::move(columns)),
+          std::move(sum)};
+}
+
+template <class T, class Index>
+Csr<T, Index> add_by_spreading(Place place, T alpha, const Csr<T, Index>& a, T beta,
+                               const Csr<T, Index>& b) {
+  using namespace detail;
+  const auto pattern = united(place, "add", a.weft_pattern(), b.weft_pattern());
+  auto sum = with_pattern<T>(place, pattern);
+  parallel_for(place, sum.nnz(), add_values, alpha, SpreadMatrix<T>(place, a, *pattern).values,
+               beta, SpreadMatrix<T>(place, b, *pattern).values, sum.values());
+  return sum;
+}
 
 constexpr auto scale_value = [](auto k, auto factor, auto values) { values[k] *= factor; };
 
@@ -50,10 +89,11 @@ Csr<T, Index> add(Place place, std::type_identity_t<T> alpha, const Csr<T, Index
                   std::type_identity_t<T> beta, const Csr<T, Index>& b) {
   using namespace detail;
   place = place_of(place, a);
-  const auto pattern = united(place, "add", a.weft_pattern(), b.weft_pattern());
-  auto sum = with_pattern<T>(place, pattern);
-  parallel_for(place, sum.nnz(), add_values, alpha, SpreadMatrix<T>(place, a, *pattern).values,
-               beta, SpreadMatrix<T>(place, b, *pattern).values, sum.values());
+  const bool merges = merges_rows(place) && a.rows() == b.rows() && a.cols() == b.cols() &&
+                      a.nnz() > 0 && b.nnz() > 0 &&
+                      a.weft_pattern()->cache->origin != b.weft_pattern()->cache->origin;
+  auto sum =
+      (merges ? add_by_merging<T, Index> : add_by_spreading<T, Index>)(place, alpha, a, beta, b);
   if (lacks_columns(a) || lacks_columns(b)) mark_lacking_columns(sum);
   return sum;
 }

@@ -1,5 +1,7 @@
 #include "weft/sparse/assembly.hpp"
 
+#include <bit>
+
 #include "sparse/elimination.hpp"
 #include "weft/parallel/sort.hpp"
 
@@ -37,15 +39,34 @@ constexpr auto sum_triplets = [](auto entry, auto starts, auto order, auto tripl
   values[entry] = sum;
 };
 
-/// Sorts both lists by row and then by column, and returns where each triplet was. Two stable sorts
-/// take as many passes as one of packed keys, and no product of the sizes can overflow.
+constexpr auto pack_position = [](auto k, auto col_bits, auto rows, auto cols, auto keys) {
+  keys[k] = (cast<std::uint64_t>(rows[k]) << col_bits) | cast<std::uint64_t>(cols[k]);
+};
+
+constexpr auto unpack_position = [](auto k, auto col_bits, auto keys, auto rows, auto cols) {
+  const auto row = keys[k] >> col_bits;
+  rows[k] = row;
+  cols[k] = keys[k] - (row << col_bits);
+};
+
+/// Sorts both lists by row and then by column, and returns where each triplet was.
 template <class Index>
-Array<Index> sort_triplets(Place place, Array<Index>& rows, Array<Index>& cols) {
+Array<Index> sort_triplets(Place place, std::uint64_t height, std::uint64_t width,
+                           Array<Index>& rows, Array<Index>& cols) {
   using detail::read_only;
   auto order = detail::sequence<Index>(place, rows.size());
   const std::int64_t pairs = std::max<std::int64_t>(rows.size() - 1, 0);
   if (parallel_reduce(place, pairs, maximum, 0, comes_too_late, read_only(rows), read_only(cols)) ==
       0) {
+    return order;
+  }
+  const auto col_bits = std::bit_width(width - 1);
+  if (std::bit_width(height - 1) + col_bits <= 64) {
+    auto keys = uninitialized<std::uint64_t>(place, rows.size());
+    parallel_for(place, keys.size(), pack_position, col_bits, read_only(rows), read_only(cols),
+                 keys);
+    sort_by_key(place, keys, order);
+    parallel_for(place, keys.size(), unpack_position, col_bits, read_only(keys), rows, cols);
     return order;
   }
   sort_by_key(place, cols.clone(place), order);
@@ -73,7 +94,7 @@ Assembly<Index> Assembly<Index>::weft_analyse(Place place, const char* caller, s
     std::swap(sorted_rows, sorted_cols);
   }
   Assembly assembly;
-  assembly.order_ = sort_triplets(place, sorted_rows, sorted_cols);
+  assembly.order_ = sort_triplets(place, rows, cols, sorted_rows, sorted_cols);
 
   auto entries = uninitialized<Index>(place, count + 1);
   parallel_for(place, count, mark_new_position, read_only(sorted_rows), read_only(sorted_cols),

@@ -1,6 +1,8 @@
 // The library's side of a broadcast: the union of patterns, and the check that zeros stay zeros.
 
+#include "sparse/row_merge.hpp"
 #include "sparse/transposition.hpp"
+#include "weft/parallel/reduce_elements.hpp"
 #include "weft/sparse/broadcast.hpp"
 
 namespace weft::detail {
@@ -34,6 +36,28 @@ constexpr auto spread_value = [](auto k, auto row, auto own, auto values, auto o
   to[first_not_below(over, row, own.columns()[k])] = values[k];
 };
 
+constexpr auto count_merged = [](auto row, auto a, auto b, auto counts) {
+  auto count = var(row, scalar_t<decltype(counts)>());
+  merge_row(a, b, row, [&](const auto&...) { count += 1; });
+  counts[row] = count;
+};
+
+constexpr auto list_merged = [](auto row, auto a, auto b, auto offsets, auto columns) {
+  auto at = var(offsets[row]);
+  merge_row(a, b, row, [&](const auto& column, const auto&...) { columns[at++] = column; });
+};
+
+constexpr auto spread_row = [](auto row, auto own, auto values, auto over, auto to) {
+  auto from = var(own.row_offsets()[row]);
+  const auto end = var(own.row_offsets()[row + 1]);
+  for (auto k : range(over.row_offsets()[row], over.row_offsets()[row + 1])) {
+    const auto readable = weft::min(from, own.nnz() - 1);
+    const auto is_own = (from < end) & (own.columns()[readable] == over.columns()[k]);
+    to[k] = select(is_own, values[readable], scalar_t<decltype(to)>());
+    from += is_own;
+  }
+};
+
 // Without offsets, every line counts as having a gap.
 constexpr auto marked_gap = [](auto line, auto marks, auto offsets, auto width) {
   const auto has_gap =
@@ -44,12 +68,32 @@ constexpr auto marked_gap = [](auto line, auto marks, auto offsets, auto width) 
 }  // namespace
 
 template <class Index>
+std::pair<Array<Index>, std::int64_t> united_offsets(Place place, const Pattern<Index>& a,
+                                                     const Pattern<Index>& b) {
+  auto offsets = uninitialized<Index>(place, a.rows + 1);
+  parallel_for(place, a.rows, count_merged, a, b, offsets);
+  if (a.nnz() + b.nnz() > std::numeric_limits<Index>::max()) {
+    require_indices_fit<Index>(a.rows, a.cols, sum(place, offsets.slice(0, a.rows)));
+  }
+  const std::int64_t nnz = counts_to_offsets(place, offsets.view());
+  return {std::move(offsets), nnz};
+}
+
+template <class Index>
 SharedPattern<Index> united(Place place, const char* caller, const SharedPattern<Index>& a,
                             const SharedPattern<Index>& b) {
   if (a->rows != b->rows || a->cols != b->cols) {
     refuse_call(caller, "the shapes " + shape_text(*a) + " and " + shape_text(*b) + " must agree");
   }
   if (a->cache->origin == b->cache->origin) return a;
+  if (merges_rows(place)) {
+    auto [offsets, nnz] = united_offsets(place, *a, *b);
+    if (nnz == a->nnz()) return a;
+    if (nnz == b->nnz()) return b;
+    auto columns = uninitialized<Index>(place, nnz);
+    parallel_for(place, a->rows, list_merged, *a, *b, read_only(offsets), columns);
+    return make_pattern(a->rows, a->cols, std::move(offsets), std::move(columns));
+  }
   auto marks = uninitialized<Index>(place, b->nnz() + 1);
   for_each_entry(place, *b, mark_added, *a, marks);
   const std::int64_t nnz = a->nnz() + counts_to_offsets(place, marks.view());
@@ -69,6 +113,12 @@ SharedPattern<Index> united(Place place, const char* caller, const SharedPattern
 template <class T, class Index>
 Array<T> spread_values(Place place, const Csr<T, Index>& matrix, const Pattern<Index>& over) {
   if (matrix.nnz() == over.nnz()) return {};
+  if (merges_rows(place) && matrix.nnz() > 0) {
+    auto values = uninitialized<T>(place, over.nnz());
+    parallel_for(place, over.rows, spread_row, *matrix.weft_pattern(), matrix.values(), over,
+                 values);
+    return values;
+  }
   auto values = zeros<T>(place, over.nnz());
   for_each_entry(place, *matrix.weft_pattern(), spread_value, matrix.values(), over, values);
   return values;
@@ -106,9 +156,11 @@ void require_zeros_kept(Place place, const Pattern<Index>& pattern, Axis axis,
                                "change only the stored ones, or to_dense");
 }
 
-#define INSTANTIATE(Index)                                                              \
-  template SharedPattern<Index> united(Place, const char*, const SharedPattern<Index>&, \
-                                       const SharedPattern<Index>&);                    \
+#define INSTANTIATE(Index)                                                                    \
+  template std::pair<Array<Index>, std::int64_t> united_offsets(Place, const Pattern<Index>&, \
+                                                                const Pattern<Index>&);       \
+  template SharedPattern<Index> united(Place, const char*, const SharedPattern<Index>&,       \
+                                       const SharedPattern<Index>&);                          \
   template void require_zeros_kept(Place, const Pattern<Index>&, Axis, View<const bool>);
 WEFT_EACH_INDEX(INSTANTIATE)
 #undef INSTANTIATE

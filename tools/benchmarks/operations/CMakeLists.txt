@@ -1,0 +1,4 @@
+add_executable(weft_benchmark_operations main.cpp)
+target_compile_options(weft_benchmark_operations PRIVATE -O2)
+target_link_libraries(weft_benchmark_operations PRIVATE weft::core)
+add_dependencies(weft_benchmark_operations weft_cpu)
