@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "weft/error.hpp"
+#include "io/entry_source.hpp"
 
 namespace weft {
 namespace {
@@ -24,11 +24,10 @@ class GzipFile final : public ByteSource {
   [[nodiscard]] std::string name() const override { return path_; }
 
   [[nodiscard]] std::int64_t size_bound() const override {
-    constexpr std::int64_t best_deflate_ratio = 1032;
     std::error_code unknown;
     const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path_, unknown));
     if (unknown) return ByteSource::size_bound();
-    return gzdirect(file_.get()) != 0 ? bytes : bytes * best_deflate_ratio;
+    return gzdirect(file_.get()) != 0 ? bytes : bytes * detail::best_deflate_ratio;
   }
 
   std::size_t read(std::span<char> to) override {

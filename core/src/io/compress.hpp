@@ -14,8 +14,8 @@ namespace weft::detail {
 template <class T, class Index, class ForEach>
 HostCsr<T, Index> group_by_row(std::int64_t rows, std::int64_t cols, std::int64_t entries,
                                ForEach for_each) {
-  HostCsr<T, Index> matrix{rows, cols, std::vector<Index>(rows + 1), std::vector<Index>(entries),
-                           std::vector<T>(entries)};
+  HostCsr<T, Index> matrix{rows, cols, large_vector<Index>(rows + 1), large_vector<Index>(entries),
+                           large_vector<T>(entries)};
   // Holds each row's count, then its start, and after the scatter its end.
   Index* const next = matrix.row_offsets.data() + 1;
   for_each([&](Index row, Index /*column*/, T /*value*/) { ++next[row]; });
@@ -39,6 +39,11 @@ void merge_repeats(HostCsr<T, Index>& matrix, Add add) {
   Index kept = 0;
   for (std::int64_t row = 0; row < rows; ++row) {
     const Index end = offsets[row + 1];
+    if (kept == begin && std::adjacent_find(columns.begin() + begin, columns.begin() + end,
+                                            std::greater_equal()) == columns.begin() + end) {
+      kept = begin = end;
+      continue;
+    }
     if (!std::is_sorted(columns.begin() + begin, columns.begin() + end)) {
       entries.clear();
       for (Index k = begin; k < end; ++k) entries.push_back({{columns[k], k}, values[k]});

@@ -10,6 +10,7 @@
 #include "io/npz.hpp"
 #include "io/petsc.hpp"
 #include "io/text_columns.hpp"
+#include "weft/runtime/huge_pages.hpp"
 
 namespace weft::detail {
 namespace {
@@ -107,16 +108,22 @@ std::unique_ptr<EntrySource> listed_entries(std::string name, const Listing& lis
 }
 
 std::string read_to_end(ByteSource& source) {
+  constexpr std::size_t step = 1 << 17;
   std::string bytes;
-  std::vector<char> block(1 << 16);
-  while (const std::size_t count = source.read(block)) {
-    if (bytes.size() + count > bytes.capacity()) {
-      const std::size_t room = 2 * (bytes.size() + count);
-      const std::string shortfall = memory_shortfall(static_cast<double>(room));
+  // A bound that is far too high costs only addresses.
+  if (memory_shortfall(4.0 * static_cast<double>(source.size_bound())).empty()) {
+    reserve_large(bytes, static_cast<std::size_t>(source.size_bound()) + 1);
+  }
+  for (std::size_t count = 1; count > 0;) {
+    const std::size_t size = bytes.size();
+    if (size == bytes.capacity()) {
+      const std::string shortfall = memory_shortfall(2.0 * static_cast<double>(size));
       if (!shortfall.empty()) refuse_file(source.name(), "reading it " + shortfall);
-      bytes.reserve(room);
+      reserve_large(bytes, 2 * size + step);
     }
-    bytes.append(block.data(), count);
+    bytes.resize(std::min(size + step, bytes.capacity()));
+    count = source.read(std::span(bytes).subspan(size));
+    bytes.resize(size + count);
   }
   return bytes;
 }

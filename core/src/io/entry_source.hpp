@@ -11,6 +11,8 @@
 
 namespace weft::detail {
 
+inline constexpr std::int64_t best_deflate_ratio = 1032;
+
 /// One entry as it is listed, with indices from 0.
 struct MatrixEntry {
   std::int64_t row = 0;

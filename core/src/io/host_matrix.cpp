@@ -102,7 +102,7 @@ HostDense<T> read_host_dense(EntrySource& file, const ReadOptions& options) {
                  byte_count(header.entries_declared, sizeof(Triplet<T, std::int64_t>)) +
                      byte_count(header.rows, 2 * sizeof(T)) * static_cast<double>(header.cols));
   const auto triplets = read_triplets<T, std::int64_t>(file, options);
-  std::vector<T> elements(header.rows * header.cols);
+  auto elements = large_vector<T>(header.rows * header.cols);
   const auto put = [&](std::int64_t row, std::int64_t col, T value) {
     // Adding to zero would lose the sign of -0.
     T& element = elements[col * header.rows + row];

@@ -14,16 +14,16 @@ namespace {
 
 // The reader would refuse a value that is not finite.
 template <class T>
-void write_value(detail::OutputFile& file, T value, std::int64_t row, std::int64_t col,
+void write_value(detail::Text& text, T value, std::int64_t row, std::int64_t col,
                  const std::string& path) {
   if (!std::isfinite(std::real(value)) || !std::isfinite(std::imag(value))) {
     throw Error(ErrorCode::invalid_argument, path + ": not written: the value at " +
                                                  detail::file_position(row, col) +
                                                  ", counting from 1, is not finite");
   }
-  file << double{std::real(value)};
-  if constexpr (detail::is_complex<T>) file << " " << double{value.imag()};
-  file << "\n";
+  text << double{std::real(value)};
+  if constexpr (detail::is_complex<T>) text << " " << double{value.imag()};
+  text << "\n";
 }
 
 template <class T>
@@ -35,27 +35,30 @@ void write_array(const std::string& path, std::int64_t rows, std::int64_t cols,
   detail::OutputFile file(path);
   file << "%%MatrixMarket matrix array " << field_name<T> << " general\n"
        << rows << " " << cols << "\n";
-  for (std::int64_t col = 0; col < cols; ++col) {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      write_value(file, values[col * leading_dimension + row], row, col, path);
+  file.print_entries(rows * cols, [&](detail::Text& text, std::int64_t first, std::int64_t last) {
+    for (std::int64_t k = first; k < last; ++k) {
+      write_value(text, values[k / rows * leading_dimension + k % rows], k % rows, k / rows, path);
     }
-  }
+  });
   file.commit();
 }
 
 template <class T, class Index>
 void write_coordinates(const std::string& path, const HostCsr<T, Index>& matrix) {
-  const auto& [rows, cols, offsets, columns, values] = matrix;
+  const std::vector<Index>& offsets = matrix.row_offsets;
   detail::OutputFile file(path);
   file << "%%MatrixMarket matrix coordinate " << field_name<T> << " general\n"
-       << rows << " " << cols << " " << std::int64_t{offsets.back()} << "\n";
-  for (std::int64_t row = 0; row < rows; ++row) {
-    for (Index k = offsets[row]; k < offsets[row + 1]; ++k) {
-      const std::int64_t col = columns[k];
-      file << row + 1 << " " << col + 1 << " ";
-      write_value(file, values[k], row, col, path);
-    }
-  }
+       << matrix.rows << " " << matrix.cols << " " << std::int64_t{offsets.back()} << "\n";
+  file.print_entries(
+      offsets.back(), [&](detail::Text& text, std::int64_t first, std::int64_t last) {
+        std::int64_t row = std::ranges::upper_bound(offsets, first) - offsets.begin() - 1;
+        for (std::int64_t k = first; k < last; ++k) {
+          while (offsets[row + 1] <= k) ++row;
+          const std::int64_t col = matrix.columns[k];
+          text << row + 1 << " " << col + 1 << " ";
+          write_value(text, matrix.values[k], row, col, path);
+        }
+      });
   file.commit();
 }
 

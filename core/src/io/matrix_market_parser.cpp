@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <thread>
 #include <utility>
 
 #include "line_reader.hpp"
@@ -72,16 +71,6 @@ void require_valid_diagonal(const EntrySource& file, const MatrixEntry& entry) {
   }
 }
 
-// A thread takes longer to start than a smaller file takes to read.
-std::size_t parsing_threads(const MatrixMarketHeader& header) {
-  constexpr std::int64_t least_entries = 20'000;
-  constexpr int most_threads = 8;  // More would wait for the one that gathers their entries.
-  const int cores = static_cast<int>(std::thread::hardware_concurrency());
-  const int allowed = parse_number<int>(setting("WEFT_NUM_THREADS")).value_or(cores);
-  return header.entries_declared < least_entries || allowed < 2 ? 0
-                                                                : std::min(allowed, most_threads);
-}
-
 }  // namespace
 
 MatrixMarketParser::MatrixMarketParser(std::unique_ptr<ByteSource> source)
@@ -89,7 +78,7 @@ MatrixMarketParser::MatrixMarketParser(std::unique_ptr<ByteSource> source)
       header_(read_header(lines_)),
       line_(lines_.number()),
       array_row_(header_.symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? 1 : 0),
-      threads_(parsing_threads(header_)) {}
+      threads_(text_threads(header_.entries_declared)) {}
 
 void MatrixMarketParser::parse(Block& block) const {
   LineReader lines(lines_, block.text, 0);

@@ -38,15 +38,16 @@ HostDense<T> MatrixReader::read_dense(const ReadOptions& options) {
   return detail::read_host_dense<T>(*take_entries(), options);
 }
 
-std::string detail::read_npy_as(const std::string& path, NpyType type,
-                                std::span<std::int64_t> extents) {
+void detail::read_npy_as(const std::string& path, NpyType type, std::span<std::int64_t> extents,
+                         const std::function<void(std::string_view)>& take) {
   const NpyArray array(path, read_to_end(*ByteSource::open(path)));
   if (array.shape.size() != extents.size()) {
     refuse_file(path, "the array has " + std::to_string(array.shape.size()) +
                           " dimension(s), not " + std::to_string(extents.size()));
   }
   std::ranges::copy(array.shape, extents.begin());
-  return array.converted(type);
+  if (array.is_stored_as(type)) return take(array.elements());
+  take(array.converted(type));
 }
 
 #define INSTANTIATE(T, Index) \

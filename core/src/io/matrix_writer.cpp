@@ -40,7 +40,10 @@ void write_pieces(const std::string& path, std::initializer_list<std::string_vie
 
 template <class T>
 std::string npy_list(const std::vector<T>& list) {
-  return npy_header(npy_type<T>, std::array{std::int64_t{std::ssize(list)}}).append(bytes_in(list));
+  std::string file = npy_header(npy_type<T>, std::array{std::int64_t{std::ssize(list)}});
+  reserve_large(file, file.size() + bytes_in(list).size());
+  file += bytes_in(list);
+  return file;
 }
 
 /// With PETSc's usual 32-bit indices, unless the sizes need more.
@@ -114,11 +117,12 @@ void write_matrix(const std::string& path, const HostCsr<T, Index>& matrix) {
   require_finite_values(path, matrix.values);
   const auto& [rows, cols, offsets, columns, values] = matrix;
   if (format == FileFormat::npz) {
-    return write_pieces(path, {zip(path, {{"format.npy", npy_header({'S', 3}, {}) + "csr"},
-                                          {"shape.npy", npy_list(std::vector{rows, cols})},
-                                          {"indptr.npy", npy_list(offsets)},
-                                          {"indices.npy", npy_list(columns)},
-                                          {"data.npy", npy_list(values)}})});
+    ZipMembers members{{"format.npy", npy_header({'S', 3}, {}) + "csr"},
+                       {"shape.npy", npy_list(std::vector{rows, cols})}};
+    members["indptr.npy"] = npy_list(offsets);
+    members["indices.npy"] = npy_list(columns);
+    members["data.npy"] = npy_list(values);
+    return write_pieces(path, {zip(path, members)});
   }
   if (format != FileFormat::petsc) return write_matrix(path, with_all_elements(path, matrix));
   PetscFile file(path, {petsc_matrix_class, rows, cols, offsets.back()});

@@ -93,31 +93,28 @@ long double NpyArray::part(std::int64_t k, int which) const {
   return value;
 }
 
-std::complex<double> NpyArray::number(std::int64_t k) const {
-  if (type == npy_type<double>) return stored_number<double>(&file_[start_ + 8 * k], order_);
+std::complex<double> NpyArray::other_number(std::int64_t k) const {
   return {static_cast<double>(part(k, 0)), type.kind == 'c' ? static_cast<double>(part(k, 1)) : 0};
 }
 
-std::int64_t NpyArray::integer(std::int64_t k) const {
-  if (type == npy_type<std::int32_t>)
-    return stored_number<std::int32_t>(&file_[start_ + 4 * k], order_);
+std::int64_t NpyArray::other_integer(std::int64_t k) const {
   if (type.kind != 'i' && type.kind != 'u') refuse_file(name_, "indices must be integers");
   const long double value = part(k, 0);
   return value < 0x1p63L ? static_cast<std::int64_t>(value) : -1;
 }
 
-std::int64_t NpyArray::place_of(std::int64_t k) const {
-  if (!is_by_columns_) return k;
+std::int64_t NpyArray::place_by_columns(std::int64_t k) const {
   std::int64_t place = 0;
   for (std::size_t d = shape.size(); d-- > 0; k /= shape[d])
     place = place * shape[d] + k % shape[d];
   return place;
 }
 
+bool NpyArray::is_stored_as(NpyType wanted) const {
+  return type == wanted && type.kind != 'b' && !is_by_columns_ && order_ == std::endian::native;
+}
+
 std::string NpyArray::converted(NpyType wanted) const {
-  if (type == wanted && type.kind != 'b' && !is_by_columns_ && order_ == std::endian::native) {
-    return std::string(elements());
-  }
   if (type.kind == 'c' && wanted.kind != 'c')
     refuse_file(name_, "the values are complex (read them as std::complex)");
   const std::string shortfall = memory_shortfall(2.0 * static_cast<double>(size) * wanted.bytes);

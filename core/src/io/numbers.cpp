@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <thread>
 
 namespace weft::detail {
 namespace {
@@ -42,6 +43,15 @@ NumberStatus parse_real(std::string_view word, double& value) {
   if (status != NumberStatus::out_of_range || !is_below_one(text)) return status;
   value = text.starts_with('-') ? -0.0 : 0.0;
   return NumberStatus::ok;
+}
+
+std::size_t text_threads(std::int64_t entries) {
+  constexpr std::int64_t least_entries = 20'000;  // Fewer take less than a thread's start.
+  constexpr int most_threads = 8;  // More would wait for the one that gathers their work.
+  if (entries < least_entries) return 0;
+  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  const int allowed = parse_number<int>(setting("WEFT_NUM_THREADS")).value_or(cores);
+  return allowed < 2 ? 0 : std::min(allowed, most_threads);
 }
 
 }  // namespace weft::detail

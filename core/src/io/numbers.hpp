@@ -10,4 +10,7 @@ namespace weft::detail {
 /// as zero.
 NumberStatus parse_real(std::string_view word, double& value);
 
+/// How many threads should parse or print that many entries, beside the caller's. It may be none.
+std::size_t text_threads(std::int64_t entries);
+
 }  // namespace weft::detail

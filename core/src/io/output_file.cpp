@@ -4,9 +4,29 @@
 
 #include <array>
 #include <charconv>
+#include <deque>
+#include <future>
 #include <new>
 
+#include "io/numbers.hpp"
+
 namespace weft::detail {
+
+Text& Text::operator<<(std::string_view words) {
+  bytes += words;
+  return *this;
+}
+
+Text& Text::operator<<(std::int64_t number) {
+  char text[24];
+  return *this << std::string_view(text, std::to_chars(text, std::end(text), number).ptr);
+}
+
+Text& Text::operator<<(double number) {
+  char text[32];
+  char* end = std::to_chars(text, std::end(text), number, std::chars_format::scientific, 16).ptr;
+  return *this << std::string_view(text, end);
+}
 
 OutputFile::OutputFile(const std::string& path) : file_(path) {
   if (!path.ends_with(".gz")) return;
@@ -23,21 +43,23 @@ OutputFile::~OutputFile() {
   if (gzip_) deflateEnd(gzip_.get());
 }
 
-OutputFile& OutputFile::operator<<(std::string_view text) {
-  pending_ += text;
-  if (pending_.size() >= 1U << 18) flush(false);
-  return *this;
-}
-
-OutputFile& OutputFile::operator<<(std::int64_t number) {
-  char text[24];
-  return *this << std::string_view(text, std::to_chars(text, std::end(text), number).ptr);
-}
-
-OutputFile& OutputFile::operator<<(double number) {
-  char text[32];
-  char* end = std::to_chars(text, std::end(text), number, std::chars_format::scientific, 16).ptr;
-  return *this << std::string_view(text, end);
+void OutputFile::print_entries(
+    std::int64_t count, const std::function<void(Text&, std::int64_t, std::int64_t)>& print) {
+  constexpr std::int64_t run = 16'384;
+  const std::size_t threads = text_threads(count);
+  const auto policy =
+      threads > 0 ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  std::deque<std::future<Text>> ahead;
+  for (std::int64_t first = 0; first < count || !ahead.empty(); ahead.pop_front()) {
+    for (; first < count && ahead.size() <= threads; first += run) {
+      ahead.push_back(std::async(policy, [=, &print] {
+        Text text;
+        print(text, first, std::min(first + run, count));
+        return text;
+      }));
+    }
+    *this << ahead.front().get().bytes;
+  }
 }
 
 void OutputFile::commit() {
@@ -48,8 +70,8 @@ void OutputFile::commit() {
 void OutputFile::flush(bool last) {
   if (gzip_) {
     std::array<char, 1U << 14> packed;
-    gzip_->next_in = reinterpret_cast<Bytef*>(pending_.data());
-    gzip_->avail_in = static_cast<uInt>(pending_.size());
+    gzip_->next_in = reinterpret_cast<Bytef*>(pending_.bytes.data());
+    gzip_->avail_in = static_cast<uInt>(pending_.bytes.size());
     do {
       gzip_->next_out = reinterpret_cast<Bytef*>(packed.data());
       gzip_->avail_out = packed.size();
@@ -57,9 +79,9 @@ void OutputFile::flush(bool last) {
       file_.write({packed.data(), packed.size() - gzip_->avail_out});
     } while (gzip_->avail_out == 0);
   } else {
-    file_.write(pending_);
+    file_.write(pending_.bytes);
   }
-  pending_.clear();
+  pending_.bytes.clear();
 }
 
 }  // namespace weft::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,16 +12,31 @@ struct z_stream_s;
 
 namespace weft::detail {
 
-/// A text file that appears whole at `commit` or not at all, gzipped where its name ends in .gz.
+/// Printed numbers and words.
+struct Text {
+  Text& operator<<(std::string_view words);
+  Text& operator<<(std::int64_t number);
+  /// With 17 significant digits, which give back the same bits.
+  Text& operator<<(double number);
+
+  std::string bytes;
+};
+
+/// A file that appears whole at `commit` or not at all, gzipped where its name ends in .gz.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path);
   ~OutputFile();
 
-  OutputFile& operator<<(std::string_view text);
-  OutputFile& operator<<(std::int64_t number);
-  /// With 17 significant digits, which give back the same bits.
-  OutputFile& operator<<(double number);
+  OutputFile& operator<<(const auto& piece) {
+    pending_ << piece;
+    if (pending_.bytes.size() >= 1U << 18) flush(false);
+    return *this;
+  }
+
+  /// Adds what `print(text, first, last)` gives for each run of the entries, on several threads.
+  void print_entries(std::int64_t count,
+                     const std::function<void(Text&, std::int64_t, std::int64_t)>& print);
 
   void commit();
 
@@ -28,7 +44,7 @@ class OutputFile {
   void flush(bool last);
 
   FileReplacement file_;
-  std::string pending_;
+  Text pending_;
   std::unique_ptr<z_stream_s> gzip_;
 };
 

@@ -15,6 +15,7 @@
 #include "io/entry_source.hpp"
 #include "weft/dense/value_types.hpp"
 #include "weft/io/read_options.hpp"
+#include "weft/runtime/huge_pages.hpp"
 
 namespace weft::detail {
 
@@ -86,7 +87,7 @@ std::vector<Triplet<T, Index>> read_triplets(EntrySource& file, const ReadOption
       // Steps of 8 that end at the declared count: few copies, and no trust in the header.
       auto room = static_cast<std::size_t>(header.entries_declared);
       while (room / 8 > std::max(triplets.size(), batch)) room /= 8;
-      triplets.reserve(room);
+      reserve_large(triplets, room);
     }
     triplets.push_back(
         {static_cast<Index>(entry.row), static_cast<Index>(entry.col), value_of<T>(entry, file)});

@@ -1,6 +1,7 @@
 #include "io/zip.hpp"
 
 #include "io/entry_source.hpp"
+#include "weft/runtime/huge_pages.hpp"
 
 #ifdef WEFT_HAVE_MINIZIP
 
@@ -55,9 +56,17 @@ struct MemoryFile {
 
 class ZipMember final : public ByteSource {
  public:
-  ZipMember(std::string name, unzFile archive) : name_(std::move(name)), archive_(archive) {}
+  ZipMember(std::string name, unzFile archive, std::size_t archive_bytes)
+      : name_(std::move(name)),
+        archive_(archive),
+        most_bytes_(archive_bytes * best_deflate_ratio) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::int64_t size_bound() const override {
+    unz_file_info64 info{};
+    require(unzGetCurrentFileInfo64(archive_, &info, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK);
+    return static_cast<std::int64_t>(std::min<ZPOS64_T>(info.uncompressed_size, most_bytes_));
+  }
   std::size_t read(std::span<char> to) override {
     const int count = unzReadCurrentFile(archive_, to.data(), static_cast<unsigned>(to.size()));
     require(count >= 0);
@@ -71,6 +80,7 @@ class ZipMember final : public ByteSource {
  private:
   std::string name_;
   unzFile archive_;
+  std::size_t most_bytes_;
 };
 
 }  // namespace
@@ -80,7 +90,7 @@ ZipMembers unzip(const std::string& name, std::string archive) {
   MemoryFile file{std::move(archive)};
   zlib_filefunc64_def functions = file.functions();
   const std::unique_ptr<void, int (*)(unzFile)> opened(unzOpen2_64("", &functions), unzClose);
-  ZipMember member(name, opened.get());
+  ZipMember member(name, opened.get(), file.content.size());
   member.require(opened != nullptr);
   ZipMembers members;
   std::size_t count = 0;
@@ -102,16 +112,20 @@ ZipMembers unzip(const std::string& name, std::string archive) {
 // In memory, only the lack of that can make it fail.
 std::string zip(const std::string& /*name*/, const ZipMembers& members) {
   constexpr std::size_t piece = 1 << 30;
+  constexpr int stored = 0;  // Deflating takes fifteen times as long, and gains little on values.
   MemoryFile file;
+  std::size_t total = 4096;
+  for (const auto& [member, bytes] : members) total += bytes.size();
+  reserve_large(file.content, total);
   zlib_filefunc64_def functions = file.functions();
   zipFile archive = zipOpen2_64("", APPEND_STATUS_CREATE, nullptr, &functions);
   bool is_sound = archive != nullptr;
   zip_fileinfo dated{};
   dated.tmz_date.tm_mday = 1;
   for (const auto& [member, bytes] : members) {
-    is_sound = is_sound && zipOpenNewFileInZip64(archive, member.c_str(), &dated, nullptr, 0,
-                                                 nullptr, 0, nullptr, Z_DEFLATED, Z_BEST_SPEED,
-                                                 bytes.size() > INT32_MAX) == ZIP_OK;
+    is_sound =
+        is_sound && zipOpenNewFileInZip64(archive, member.c_str(), &dated, nullptr, 0, nullptr, 0,
+                                          nullptr, stored, 0, bytes.size() > INT32_MAX) == ZIP_OK;
     for (std::size_t at = 0; is_sound && at < bytes.size(); at += piece) {
       const auto count = static_cast<unsigned>(std::min(piece, bytes.size() - at));
       is_sound = zipWriteInFileInZip(archive, &bytes[at], count) == ZIP_OK;

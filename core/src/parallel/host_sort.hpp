@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
+#include <mutex>
 #include <numeric>
 #include <vector>
 
@@ -43,14 +45,32 @@ class HostSort {
     Lists lists;
     Lists spare;
     std::int64_t size;
-    Word least;
-    Word greatest;
+    Word least = 0;
+    Word greatest = 0;
     bool ends_in_spare = false;
   };
 
   HostSort(StreamState& stream, Word sign) : stream_(stream), rank_{sign} {}
 
-  void sort(const Job& job) const {
+  [[nodiscard]] bool is_sorted(const Job& job) const {
+    std::atomic<bool> descends = false;
+    for_pieces(job, [&](const Word* first, const Word* last) {
+      last = std::min<const Word*>(last + 1, job.lists.keys + job.size);
+      if (!descends && !std::ranges::is_sorted(first, last, {}, rank_)) descends = true;
+    });
+    return !descends;
+  }
+
+  /// It finds the range for itself.
+  void sort(Job job) const {
+    std::mutex mutex;
+    job.least = job.greatest = rank_(job.lists.keys[0]);
+    for_pieces(job, [&](const Word* first, const Word* last) {
+      const auto [least, greatest] = range_of(first, last);
+      const std::lock_guard lock(mutex);
+      job.least = std::min(job.least, least);
+      job.greatest = std::max(job.greatest, greatest);
+    });
     if (job.size <= 2 * least_bucket || job.least == job.greatest) return sort_alone(job);
     std::vector<Job> buckets = deal(job);
     // An outlier may have left most keys in one bucket.
@@ -58,7 +78,7 @@ class HostSort {
       return bucket.size > std::max(job.size / (4 * threads()), 2 * least_bucket);
     };
     for (const Job& bucket : buckets) {
-      if (is_large(bucket)) sort(with_true_range(bucket));
+      if (is_large(bucket)) sort(bucket);
     }
     std::erase_if(buckets, is_large);
     for_each(std::ssize(buckets), [&](std::int64_t k) { sort_alone(buckets[k]); });
@@ -72,7 +92,9 @@ class HostSort {
   static constexpr int most_digit_bits = 11;
   // With this many bits beyond the count's, about one key in 30 is left out of order.
   static constexpr int spare_bits = 4;
-  static constexpr std::int64_t most_by_insertion = 32;
+  static constexpr int position_bits = 5;
+  static constexpr int most_by_insertion = 1 << position_bits;
+  static constexpr int least_by_counting = 5;
 
   /// As rank_of, for one kind of key.
   struct Rank {
@@ -107,13 +129,22 @@ class HostSort {
         {.size = sizeof(weft_task), .run = run, .data = &code, .count = count, .grain = 1});
   }
 
-  [[nodiscard]] Job with_true_range(Job job) const {
-    job.least = job.greatest = rank_(job.lists.keys[0]);
-    for (std::int64_t k = 1; k < job.size; ++k) {
-      job.least = std::min(job.least, rank_(job.lists.keys[k]));
-      job.greatest = std::max(job.greatest, rank_(job.lists.keys[k]));
+  void for_pieces(const Job& job, const auto& code) const {
+    constexpr std::int64_t length = 1 << 15;
+    for_each(divide_up(job.size, length), [&](std::int64_t k) {
+      code(job.lists.keys + k * length, job.lists.keys + std::min(job.size, (k + 1) * length));
+    });
+  }
+
+  [[nodiscard]] std::pair<Word, Word> range_of(const Word* first, const Word* last) const {
+    Word least = ~Word();
+    Word greatest = 0;
+    for (; first != last; ++first) {
+      const Word own = rank_(*first);
+      least = std::min(least, own);
+      greatest = std::max(greatest, own);
     }
-    return job;
+    return {least, greatest};
   }
 
   /// Counts the keys in fine bins, and joins neighbouring bins into buckets of about one size.
@@ -188,17 +219,27 @@ class HostSort {
     const int bits = std::min(width, bits_of(size) + spare_bits);
     const int passes = static_cast<int>(divide_up(bits, most_digit_bits));
     const int lowest = width - bits;
-    for (int pass = 0, shift = lowest; pass < passes; ++pass) {
-      const int digit_bits = (width - shift) / (passes - pass);
-      const Word mask = (Word{1} << digit_bits) - 1;
-      const auto digit_of = [=](Word key) { return ((rank(key) - least) >> shift) & mask; };
-      std::uint32_t next[1 << most_digit_bits];
-      std::fill_n(next, mask + 1, 0);
-      for (std::int64_t k = 0; k < size; ++k) ++next[digit_of(from.keys[k])];
-      std::exclusive_scan(next, next + mask + 1, next, 0U);
-      for (std::int64_t k = 0; k < size; ++k) to.put(next[digit_of(from.keys[k])]++, from, k);
+    // One reading counts the digits of two passes.
+    const int digit_bits = passes == 0 ? 0 : static_cast<int>(divide_up(bits, passes));
+    const Word mask = (Word{1} << digit_bits) - 1;
+    std::uint32_t next[2][1 << most_digit_bits];
+    for (int pass = 0; pass < passes; ++pass) {
+      const int shift = lowest + pass * digit_bits;
+      if (pass % 2 == 0) {
+        for (auto& counts : next) std::fill_n(counts, mask + 1, 0);
+        const bool has_second = pass + 1 < passes;
+        for (std::int64_t k = 0; k < size; ++k) {
+          const Word digits = (rank(from.keys[k]) - least) >> shift;
+          ++next[0][digits & mask];
+          if (has_second) ++next[1][(digits >> digit_bits) & mask];
+        }
+      }
+      std::uint32_t* const places = next[pass % 2];
+      std::exclusive_scan(places, places + mask + 1, places, 0U);
+      for (std::int64_t k = 0; k < size; ++k) {
+        to.put(places[((rank(from.keys[k]) - least) >> shift) & mask]++, from, k);
+      }
       std::swap(from, to);
-      shift += digit_bits;
     }
     if ((passes % 2 == 1) != job.ends_in_spare) {
       std::copy_n(from.keys, size, to.keys);
@@ -221,12 +262,33 @@ class HostSort {
       std::int64_t first = k - 1;
       while (first > 0 && leading(first - 1) == shared) --first;
       while (k + 1 < job.size && leading(k + 1) == shared) ++k;
-      const Job run{job.lists + first, job.spare + first, k + 1 - first, 0, 0};
+      Job run{job.lists + first, job.spare + first, k + 1 - first};
       if (run.size > most_by_insertion) {
-        sort_alone(with_true_range(run));
-      } else {
+        std::tie(run.least, run.greatest) = range_of(keys + first, keys + k + 1);
+        sort_alone(run);
+      } else if (run.size < least_by_counting || lowest + position_bits >= 31) {
         sort_by_insertion(run.lists, run.spare, run.size);
+      } else {
+        run.least = job.least + (shared << lowest);
+        run.size <= 16 ? sort_by_counting<16>(run) : sort_by_counting<most_by_insertion>(run);
       }
+    }
+  }
+
+  /// Each key's place is the count of those below it. Vectors find that without a branch.
+  template <int room>
+  void sort_by_counting(const Job& run) const {
+    std::array<std::int32_t, room> tags;
+    tags.fill(INT32_MAX);
+    for (int k = 0; k < run.size; ++k) {
+      tags[k] =
+          static_cast<std::int32_t>((rank_(run.lists.keys[k]) - run.least) << position_bits) + k;
+      run.spare.put(k, run.lists, k);
+    }
+    for (int k = 0; k < run.size; ++k) {
+      int below = 0;
+      for (const std::int32_t tag : tags) below += tag < tags[k];
+      run.lists.put(below, run.spare, k);
     }
   }
 

@@ -78,22 +78,25 @@ T* written_on_host(Place place, View<T> view) {
 }
 
 template <class Word, class Payload>
-void sort_on_host(Place place, const KeyFormat<Word>& format, const Survey<Word>& survey,
-                  std::array<View<Word>, 2> keys, std::array<View<Payload>, 2> values) {
+void sort_on_host(Place place, const KeyFormat<Word>& format, View<Word> keys,
+                  View<Payload> values) {
   const auto run = [&]<class Moved, bool is_floating>() {
     using Sort = HostSort<Word, Moved, is_floating>;
-    const auto lists = [&](int k) {
-      return
-          typename Sort::Lists{written_on_host(place, keys[k]), written_on_host(place, values[k])};
-    };
-    Sort(*place.weft_state(), format.sign)
-        .sort({lists(0), lists(1), keys[0].size(), survey.least, survey.greatest});
+    const Sort sorter(*place.weft_state(), format.sign);
+    typename Sort::Job job{
+        {written_on_host(place, keys), written_on_host(place, values)}, {}, keys.size()};
+    if (sorter.is_sorted(job)) return;
+    auto spare_keys = uninitialized<Word>(place, keys.size());
+    auto spare_values = uninitialized<Payload>(place, values.size());
+    job.spare = {written_on_host(place, spare_keys.view()),
+                 written_on_host(place, spare_values.view())};
+    sorter.sort(job);
   };
   const auto run_moving = [&]<class Moved>() {
     if (format.infinity != 0) return run.template operator()<Moved, true>();
     run.template operator()<Moved, false>();
   };
-  if (values[0].size() == 0) return run_moving.template operator()<void>();
+  if (values.size() == 0) return run_moving.template operator()<void>();
   run_moving.template operator()<Payload>();
 }
 
@@ -101,6 +104,11 @@ template <class Word, class Payload>
 void sort_words(const Site& site, Place place, const KeyFormat<Word>& format, View<Word> keys,
                 View<Payload> values) {
   const std::int64_t size = keys.size();
+  const DeviceState& device = place.weft_state()->device;
+  // The host's counters have 32 bits.
+  if (device.is_native() && has_few_threads(place) && size <= UINT32_MAX) {
+    return sort_on_host(place, format, keys, values);
+  }
   const Survey<Word> survey =
       parallel_reduce(place, Dim(size, site), merge_surveys, Survey<Word>{~Word(), 0, 0, 0},
                       survey_key, format, read_only(keys));
@@ -110,13 +118,6 @@ void sort_words(const Site& site, Place place, const KeyFormat<Word>& format, Vi
   auto spare_values = uninitialized<Payload>(place, values.size());
   View<Word> other_keys = spare_keys;
   View<Payload> other_values = spare_values;
-  const DeviceState& device = place.weft_state()->device;
-  // The host's counters have 32 bits.
-  if (device.is_native() && !works_in_tiles(device) && size <= UINT32_MAX) {
-    return sort_on_host<Word, Payload>(place, format, survey, {keys, other_keys},
-                                       {values, other_values});
-  }
-
   const Spans spans = plan_spans(device, size);
   const auto passes = plan_passes(survey, {format, 0, 0, 0, spans.length});
   auto all_counts = uninitialized<std::int64_t>(place, spans.count << max_digit_bits);

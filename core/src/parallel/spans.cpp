@@ -5,6 +5,7 @@
 
 #include "kernel/grid.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/stream_state.hpp"
 
 namespace weft::detail {
 
@@ -15,6 +16,8 @@ bool works_in_tiles(const DeviceState& device) {
   throw Error(ErrorCode::invalid_argument,
               "WEFT_ALGORITHMS is '" + wanted + "': set it to cpu or gpu, or unset it");
 }
+
+bool has_few_threads(Place place) { return !works_in_tiles(place.weft_state()->device); }
 
 std::int64_t group_items(const DeviceState& device, std::int64_t most) {
   return static_cast<std::int64_t>(std::bit_floor(

@@ -13,12 +13,11 @@ constexpr auto add_values = [](auto k, auto alpha, auto a, auto beta, auto b, au
 
 constexpr auto add_rows = [](auto row, auto alpha, auto a, auto beta, auto b, auto offsets,
                              auto columns, auto sum) {
-  constexpr scalar_t<decltype(sum)> zero{};
   auto at = var(offsets[row]);
   detail::merge_row(a, b, row, [&](auto column, auto k_a, auto in_a, auto k_b, auto in_b) {
     columns[at] = column;
-    sum[at] =
-        alpha * select(in_a, a.values()[k_a], zero) + beta * select(in_b, b.values()[k_b], zero);
+    sum[at] = alpha * detail::kept_or_zero(row, in_a, a.values()[k_a]) +
+              beta * detail::kept_or_zero(row, in_b, b.values()[k_b]);
     at += 1;
   });
 };
@@ -89,7 +88,7 @@ Csr<T, Index> add(Place place, std::type_identity_t<T> alpha, const Csr<T, Index
                   std::type_identity_t<T> beta, const Csr<T, Index>& b) {
   using namespace detail;
   place = place_of(place, a);
-  const bool merges = merges_rows(place) && a.rows() == b.rows() && a.cols() == b.cols() &&
+  const bool merges = has_few_threads(place) && a.rows() == b.rows() && a.cols() == b.cols() &&
                       a.nnz() > 0 && b.nnz() > 0 &&
                       a.weft_pattern()->cache->origin != b.weft_pattern()->cache->origin;
   auto sum =

@@ -4,6 +4,7 @@
 
 #include "sparse/pattern_tools.hpp"
 #include "sparse/scaled_norm.hpp"
+#include "weft/parallel/reduce_elements.hpp"
 #include "weft/sparse/reduce.hpp"
 
 namespace weft::detail {
@@ -15,16 +16,7 @@ constexpr auto magnitude(auto value) {
                 weft::real(value) + weft::imag(value), weft::abs(value));
 }
 
-constexpr auto row_magnitude = [](auto row, auto a) {
-  auto sum = var(row, RealOf<scalar_t<decltype(a.values())>>());
-  for (auto k : a.row(row)) sum += magnitude(a.values()[k]);
-  return sum;
-};
-
-template <class T, class Index>
-RealOf<T> largest_row_sum(Place place, const Csr<T, Index>& matrix) {
-  return parallel_reduce(place, matrix.rows(), maximum, RealOf<T>(), row_magnitude, matrix);
-}
+constexpr auto magnitude_of = [](auto value) { return magnitude(value); };
 
 template <class T>
 RealOf<T> largest_magnitude(Place place, View<const T> elements) {
@@ -57,12 +49,13 @@ RealOf<T> norm_of(Place place, const Csr<T, Index>& stored, Norm norm) {
   if (stored.nnz() == 0) return 0;
   place = place_for_reading(place, stored.values().weft_address());
   if (norm == Norm::largest_entry) return largest_magnitude(place, stored.values());
-  if (norm == Norm::largest_row_sum) return largest_row_sum(place, stored);
-  if (norm == Norm::largest_column_sum) {
-    return largest_row_sum(place, transposed(place, stored, false));
+  if (norm == Norm::largest_row_sum) {
+    return weft::max(place, reduce_rows(place, stored, plus, RealOf<T>(), magnitude_of));
   }
-  const auto [value, scale] = scaled_norm(place, stored.values());
-  return value / scale;
+  if (norm == Norm::largest_column_sum) {
+    return weft::max(place, reduce_columns(place, stored, plus, RealOf<T>(), magnitude_of));
+  }
+  return weft::norm(place, stored.values());
 }
 
 #define INSTANTIATE(T) template ScaledNorm<RealOf<T>> scaled_norm(Place, View<const T>);

@@ -42,11 +42,22 @@ std::int64_t counts_to_offsets(Place place, View<Index> counts) {
 
 template <class Index>
 Array<Index> offsets_of_sorted(Place place, View<const Index> sorted, std::int64_t lines) {
+  // Each search starts from the last answer, and doubles its step, so it stays in the cache.
+  constexpr auto find_offsets = [](auto run, auto length, auto keys, auto to) {
+    const auto first = run * length;
+    auto at = var(lower_bound(keys, 0, keys.size(), first));
+    to[first] = at;
+    for (auto line : range(first + 1, weft::min(first + length, to.size()))) {
+      auto step = var(run, std::int64_t{16});
+      while_loop([&] { return at + step < keys.size() && [&] { return keys[at + step] < line; }; },
+                 [&] { step *= 2; });
+      at = lower_bound(keys, at, weft::min(at + step, keys.size()), line);
+      to[line] = at;
+    }
+  };
   auto offsets = uninitialized<Index>(place, lines + 1);
-  parallel_for(
-      place, lines + 1,
-      [](auto line, auto keys, auto to) { to[line] = lower_bound(keys, 0, keys.size(), line); },
-      sorted, offsets);
+  const std::int64_t length = has_few_threads(place) ? 1024 : 1;
+  parallel_for(place, lines / length + 1, find_offsets, length, sorted, offsets);
   return offsets;
 }
 

@@ -53,7 +53,7 @@ constexpr auto spread_row = [](auto row, auto own, auto values, auto over, auto 
   for (auto k : range(over.row_offsets()[row], over.row_offsets()[row + 1])) {
     const auto readable = weft::min(from, own.nnz() - 1);
     const auto is_own = (from < end) & (own.columns()[readable] == over.columns()[k]);
-    to[k] = select(is_own, values[readable], scalar_t<decltype(to)>());
+    to[k] = kept_or_zero(row, is_own, values[readable]);
     from += is_own;
   }
 };
@@ -86,7 +86,7 @@ SharedPattern<Index> united(Place place, const char* caller, const SharedPattern
     refuse_call(caller, "the shapes " + shape_text(*a) + " and " + shape_text(*b) + " must agree");
   }
   if (a->cache->origin == b->cache->origin) return a;
-  if (merges_rows(place)) {
+  if (has_few_threads(place)) {
     auto [offsets, nnz] = united_offsets(place, *a, *b);
     if (nnz == a->nnz()) return a;
     if (nnz == b->nnz()) return b;
@@ -113,7 +113,7 @@ SharedPattern<Index> united(Place place, const char* caller, const SharedPattern
 template <class T, class Index>
 Array<T> spread_values(Place place, const Csr<T, Index>& matrix, const Pattern<Index>& over) {
   if (matrix.nnz() == over.nnz()) return {};
-  if (merges_rows(place) && matrix.nnz() > 0) {
+  if (has_few_threads(place) && matrix.nnz() > 0) {
     auto values = uninitialized<T>(place, over.nnz());
     parallel_for(place, over.rows, spread_row, *matrix.weft_pattern(), matrix.values(), over,
                  values);

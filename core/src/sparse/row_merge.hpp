@@ -3,13 +3,16 @@
 // On a few threads, two patterns are united by walking each pair of rows side by side. A GPU
 // searches for each entry instead, since a work item would be too slow for a long row.
 
-#include "parallel/spans.hpp"
-#include "runtime/stream_state.hpp"
 #include "sparse/pattern_tools.hpp"
 
 namespace weft::detail {
 
-inline bool merges_rows(Place place) { return !works_in_tiles(place.weft_state()->device); }
+/// In a kernel, `select(is_kept, value, 0)`. For floating values a CPU would branch on that.
+constexpr auto kept_or_zero(const auto& anchor, const auto& is_kept, const auto& value) {
+  auto both = local<2>(anchor, TypeOf<std::remove_cvref_t<decltype(value)>>());
+  both[1] = value;
+  return var(both[cast<int>(is_kept)]);
+}
 
 /// In a kernel, calls `visit(column, k_a, in_a, k_b, in_b)` for each column that either row has.
 /// Both positions can always be read, if both patterns have entries. It does not branch on the

@@ -2,6 +2,7 @@
 
 // NumPy's .npy files, for arrays of numbers in any number of dimensions.
 
+#include <functional>
 #include <string>
 
 #include "weft/parallel/transfer.hpp"
@@ -25,9 +26,9 @@ inline constexpr NpyType npy_type{is_complex<T>                 ? 'c'
                                                                 : 'u',
                                   sizeof(T)};
 
-/// Fills in the extents, and gives the elements as that type, row after row.
-WEFT_API std::string read_npy_as(const std::string& path, NpyType type,
-                                 std::span<std::int64_t> extents);
+/// Fills in the extents, and then passes on the elements as that type, row after row.
+WEFT_API void read_npy_as(const std::string& path, NpyType type, std::span<std::int64_t> extents,
+                          const std::function<void(std::string_view)>& take);
 WEFT_API void write_npy_from(const std::string& path, NpyType type,
                              std::span<const std::int64_t> extents, std::string_view elements);
 
@@ -38,9 +39,11 @@ WEFT_API void write_npy_from(const std::string& path, NpyType type,
 template <detail::Number T, int Rank = 1>
 Array<T, Rank> read_npy(Place place, const std::string& path) {
   std::array<std::int64_t, Rank> extents{};
-  const std::string elements = detail::read_npy_as(path, detail::npy_type<T>, extents);
-  Array<T, Rank> array(place, extents);
-  detail::write_bytes(place, array.weft_address(), elements.data(), std::ssize(elements));
+  Array<T, Rank> array;
+  detail::read_npy_as(path, detail::npy_type<T>, extents, [&](std::string_view elements) {
+    array = Array<T, Rank>(place, extents);
+    detail::write_bytes(place, array.weft_address(), elements.data(), std::ssize(elements));
+  });
   return array;
 }
 template <detail::Number T, int Rank = 1>
@@ -55,9 +58,10 @@ void write_npy(const std::string& path, const A& array) {
   using T = detail::ElementOf<A>;
   View<const T, A::rank> view = array.view();
   if (!view.is_contiguous()) view = detail::packed({}, view).view();
-  std::string elements(detail::bytes_of<T>(view.size()), 0);
+  auto elements = detail::large_vector<char>(detail::bytes_of<T>(view.size()));
   detail::read_bytes({}, elements.data(), view.weft_address(), std::ssize(elements));
-  detail::write_npy_from(path, detail::npy_type<T>, view.extents(), elements);
+  detail::write_npy_from(path, detail::npy_type<T>, view.extents(),
+                         {elements.data(), elements.size()});
 }
 
 }  // namespace weft

@@ -169,7 +169,7 @@ constexpr bool is_kernel() {
     static_assert(never<K>,
                   "Weft: unless an error above explains it, the kernel uses what is not constexpr, "
                   "which the next error names: pass a global as an argument, and call only "
-                  "constexpr functions");
+                  "constexpr functions, such as weft::sqrt for std::sqrt");
     static_assert(run_probe<K, Parameter...>());
     return false;
   } else {

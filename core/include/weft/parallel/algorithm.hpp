@@ -60,6 +60,9 @@ struct WEFT_API Caller {
   Site site;
 };
 
+/// Whether the algorithms take their shape for a CPU there, in which a work item may do much.
+WEFT_API bool has_few_threads(Place place);
+
 /// The stream on which a call on these arrays runs. They must agree on the device.
 WEFT_API Place place_of(Place place, std::initializer_list<Address> arrays);
 

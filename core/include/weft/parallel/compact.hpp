@@ -30,15 +30,38 @@ struct KeptAccess {
   }
   static constexpr void store(const auto& i, const auto& before, const auto& after,
                               const auto& /*flags*/, const auto& to, const auto&... from) {
-    weft::when(after != before, [&] {
-      if constexpr (sizeof...(from) == 0) {
-        to[before] = i;
-      } else {
-        ((to[before] = from[i]), ...);
-      }
-    });
+    weft::when(after != before, [&] { put(i, before, to, from...); });
+  }
+  static constexpr void put(const auto& i, const auto& at, const auto& to, const auto&... from) {
+    if constexpr (sizeof...(from) == 0) {
+      to[at] = i;
+    } else {
+      ((to[at] = from[i]), ...);
+    }
   }
 };
+
+/// For a CPU, which takes a block at a time.
+inline constexpr std::int64_t compacted_block = 8192;
+
+/// Every element is written, and the next takes its place unless it is kept: a branch could not be
+/// predicted. The loop ends with the block's last kept element, so no other block's place is
+/// written.
+struct KeepInBlock {
+  constexpr void operator()(auto block, auto starts, auto flags, auto to, auto... from) const {
+    auto i = block * compacted_block;
+    auto at = weft::var(starts[block]);
+    const auto end = weft::var(starts[block + 1]);
+    weft::while_loop([&] { return at < end; },
+                     [&] {
+                       KeptAccess::put(i, at, to, from...);
+                       at += flags[i++];
+                     });
+  }
+};
+
+/// Where the kept elements of each block start, and where the last end.
+WEFT_API Array<std::int64_t> starts_of_blocks(Place place, View<const bool> flags);
 
 WEFT_API Place place_of_slots(Place place, std::span<Slot> slots);
 
@@ -64,6 +87,12 @@ template <class T, class... From>
 Array<T> collect_kept(const Marks& marks, const Site& site, const From&... from) {
   Array<T> to = uninitialized<T>(marks.place, marks.kept);
   if (to.empty()) return to;
+  if (has_few_threads(marks.place)) {
+    const Array<std::int64_t> starts = starts_of_blocks(marks.place, marks.flags);
+    weft::parallel_for(marks.place, Dim(starts.size() - 1, site), KeepInBlock(), starts,
+                       marks.flags, whole_elements(to.view()), whole_elements(from)...);
+    return to;
+  }
   const std::int64_t none = 0;
   run_scan<std::int64_t, Add, KeptAccess>(marks.place, Dim(marks.flags.size(), site), &none,
                                           marks.flags, whole_elements(to.view()),

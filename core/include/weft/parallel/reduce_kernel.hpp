@@ -23,6 +23,8 @@ enum ReduceSlot : int {
   reduce_slots = extent_slots + 3,
 };
 
+struct ElementAt;
+
 /// The sums that a CPU keeps side by side.
 template <class T>
 class LaneSums {
@@ -185,6 +187,26 @@ struct ReduceKernel {
     });
   }
 
+  template <int depth>
+  static void add_in_steps(LaneSums<T>& sums, std::int64_t& i, std::int64_t last, auto item) {
+    constexpr int lanes = LaneSums<T>::lanes;
+    for (; last - i >= depth * lanes; i += depth * lanes) {
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC unroll 4
+#endif
+      for (int k = 0; k < lanes; ++k) {
+        Variable<T, Native> sum = sums[k];
+#ifdef __GNUC__
+#pragma GCC unroll 4
+#endif
+        for (int step = 0; step < depth; ++step) {
+          sum = combine<T, Native>(Op(), sum, item(i + step * lanes + k));
+        }
+        sums.set(k, sum);
+      }
+    }
+  }
+
   // Several sums side by side hide the operator's latency, and let the compiler use vectors without
   // leave to reorder the arithmetic.
   static Variable<T, Native> reduce_run(std::int64_t i, std::int64_t last, auto item) {
@@ -194,13 +216,9 @@ struct ReduceKernel {
     bool started = false;
     while (i < last) {
       if (started) {
-        for (; last - i >= lanes; i += lanes) {
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC unroll 4  // Once vectorised, so that the sums stay in registers.
-#endif
-          for (int k = 0; k < lanes; ++k)
-            sums.set(k, combine<T, Native>(Op(), sums[k], item(i + k)));
-        }
+        // g++ keeps the sums in memory between steps, and for a short item that wait is the bound.
+        if constexpr (std::is_same_v<K, ElementAt>) add_in_steps<4>(sums, i, last, item);
+        add_in_steps<1>(sums, i, last, item);
       }
       for (int k = 0; k < lanes && i < last; ++k, ++i) {
         const Variable<T, Native> value = item(i);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "weft/parallel/parallel_for.hpp"
+#include "weft/runtime/huge_pages.hpp"
 
 namespace weft {
 namespace detail {
@@ -192,7 +193,7 @@ auto to_host(const X& data) {
     read_bytes({}, bytes.data(), data.weft_address(), data.size());
     return std::vector<bool>(bytes.begin(), bytes.end());
   } else {
-    std::vector<ElementOf<X>> elements(static_cast<std::size_t>(data.size()));
+    auto elements = large_vector<ElementOf<X>>(data.size());
     weft::copy(data, elements);
     return elements;
   }

@@ -4,6 +4,8 @@
 // included. The operator and the initial value are as for parallel_reduce; without an `f`, the
 // elements themselves are combined.
 
+#include <bit>
+
 #include "weft/sparse/csc.hpp"
 #include "weft/sparse/scan_rows.hpp"
 
@@ -17,13 +19,18 @@ struct Itself {
 /// Combines `sum` with `count` copies of `term`, by doubling.
 template <class R, class Op, class Sum>
 constexpr void combine_copies(Sum& sum, Sum term, auto count) {
-  weft::while_loop(
-      [&] { return count > 0; },
-      [&] {
-        weft::when((count & 1) != 0, [&] { sum = combine<R, ModeOf<Sum>>(Op(), sum, term); });
-        count >>= 1;
-        weft::when(count > 0, [&] { term = combine<R, ModeOf<Sum>>(Op(), term, term); });
-      });
+  weft::while_loop([&] { return count > 0; },
+                   [&] {
+                     weft::when((count & 1) != 0,
+                                [&] { sum = combine<R, ModeOf<Sum>>(Op(), sum, term); });
+                     count >>= 1;
+                     weft::when(count > 0, [&] {
+                       const auto doubled = combine<R, ModeOf<Sum>>(Op(), term, term);
+                       // The usual term, a zero, stays as it is however often it is doubled.
+                       if constexpr (Number<R>) count = weft::select(doubled == term, 1, count);
+                       term = doubled;
+                     });
+                   });
 }
 
 template <class F>
@@ -50,33 +57,75 @@ struct UnstoredTotal {
   }
 };
 
+template <class R, class F, class K>
+constexpr auto term_as(K k, const auto& values, const auto&... args) {
+  const auto term = StoredTerm<F>()(k, values, args...);
+  static_assert(holds<R, std::remove_const_t<decltype(term)>>(),
+                "Weft: the initial value sets the type of a reduction, and this one would narrow "
+                "the matrix's values: write 0.0, or weft::cast the values");
+  return convert<R, ModeOf<K>>(term);
+}
+
+template <class T, class R, class Op, class F, class Sum>
+constexpr void combine_zeros(Sum& sum, const auto& line, const auto& count, const auto&... args) {
+  combine_copies<R, Op>(sum, convert<R, ModeOf<Sum>>(F()(weft::var(line, T()), args...)), count);
+}
+
 template <class R, class F>
 struct WriteTerm {
+  constexpr void operator()(auto k, auto terms, auto values, auto... args) const {
+    terms[k] = term_as<R, F>(k, values, args...);
+  }
+};
+
+/// It walks the row itself, unless the terms have been `scanned`.
+template <class T, class R, class Op, class F>
+struct ReduceRow {
   template <class I>
-  constexpr void operator()(I k, auto terms, auto values, auto... args) const {
-    const auto term = StoredTerm<F>()(k, values, args...);
-    static_assert(holds<R, std::remove_const_t<decltype(term)>>(),
-                  "Weft: the initial value sets the type of a reduction, and this one would narrow "
-                  "the matrix's values: write 0.0, or weft::cast the values");
-    terms[k] = convert<R, ModeOf<I>>(term);
+  constexpr void operator()(I row, auto a, auto scanned, auto initial, auto totals,
+                            auto... args) const {
+    using Mode = ModeOf<I>;
+    const auto last = a.row_offsets()[row + 1];
+    const auto stored = last - a.row_offsets()[row];
+    auto total = convert<R, Mode>(initial);
+    weft::when(scanned.size() == 0, [&] {
+      for (auto k : a.row(row)) {
+        total = combine<R, Mode>(Op(), total, term_as<R, F>(k, a.values(), args...));
+      }
+    }).else_when(stored > 0, [&] { total = combine<R, Mode>(Op(), total, scanned[last - 1]); });
+    combine_zeros<T, R, Op, F>(total, row, a.cols() - stored, args...);
+    totals[row] = total;
+  }
+};
+
+/// Each part of the entries has a sum and a count for every column.
+template <class R, class Op, class F>
+struct ReduceColumnsOfPart {
+  template <class I>
+  constexpr void operator()(I part, auto length, auto a, auto sums, auto counts,
+                            auto... args) const {
+    for (auto k : weft::range(part * length, weft::min((part + 1) * length, a.nnz()))) {
+      const auto at = part * a.cols() + a.columns()[k];
+      auto sum = term_as<R, F>(k, a.values(), args...);
+      weft::when((counts[at] += 1) > 1, [&] { sum = combine<R, ModeOf<I>>(Op(), sums[at], sum); });
+      sums[at] = sum;
+    }
   }
 };
 
 template <class T, class R, class Op, class F>
-struct FinishRow {
+struct FinishColumn {
   template <class I>
-  constexpr void operator()(I row, auto pattern, auto scanned, auto initial, auto totals,
+  constexpr void operator()(I column, auto rows, auto sums, auto counts, auto initial, auto totals,
                             auto... args) const {
-    using Mode = ModeOf<I>;
-    const auto last = pattern.row_offsets()[row + 1];
-    const auto stored = last - pattern.row_offsets()[row];
-    auto total = convert<R, Mode>(initial);
-    weft::when(stored > 0, [&] { total = combine<R, Mode>(Op(), total, scanned[last - 1]); });
-    weft::when(stored < pattern.cols(), [&] {
-      combine_copies<R, Op>(total, convert<R, Mode>(F()(weft::var(row, T()), args...)),
-                            pattern.cols() - stored);
-    });
-    totals[row] = total;
+    auto total = convert<R, ModeOf<I>>(initial);
+    auto zeros = rows;
+    for (auto at : weft::range(column, sums.size(), totals.size())) {
+      weft::when(counts[at] > 0, [&] { total = combine<R, ModeOf<I>>(Op(), total, sums[at]); });
+      zeros -= counts[at];
+    }
+    combine_zeros<T, R, Op, F>(total, column, zeros, args...);
+    totals[column] = total;
   }
 };
 
@@ -112,14 +161,17 @@ Array<R> reduce_rows(Place place, const Csr<T, Index>& matrix, Op op, R initial,
   static_assert(std::is_empty_v<F>,
                 "Weft: a reduction's function captures nothing: pass further arguments");
   place = detail::place_of(place, matrix);
-  const auto pattern = matrix.weft_pattern();
-  // A segmented scan is balanced by entries, whatever the rows' lengths, and needs no identity.
-  auto terms = uninitialized<R>(place, matrix.nnz());
-  weft::parallel_for(place, terms.size(), detail::WriteTerm<R, F>(), terms, matrix.values(),
-                     args...);
-  weft::inclusive_segmented_scan(place, terms, detail::row_heads(place, *pattern), terms, op);
+  Array<R> terms;
+  if (!detail::has_few_threads(place)) {
+    // A segmented scan is balanced by entries, whatever the rows' lengths, and needs no identity.
+    terms = uninitialized<R>(place, matrix.nnz());
+    weft::parallel_for(place, terms.size(), detail::WriteTerm<R, F>(), terms, matrix.values(),
+                       args...);
+    weft::inclusive_segmented_scan(place, terms, detail::row_heads(place, *matrix.weft_pattern()),
+                                   terms, op);
+  }
   auto totals = uninitialized<R>(place, matrix.rows());
-  weft::parallel_for(place, totals.size(), detail::FinishRow<T, R, Op, F>(), *pattern,
+  weft::parallel_for(place, totals.size(), detail::ReduceRow<T, R, Op, F>(), matrix,
                      detail::read_only(terms), initial, totals, args...);
   return totals;
 }
@@ -128,12 +180,29 @@ Array<R> reduce_rows(const Csr<T, Index>& matrix, Op op, R initial, F f = {}, Ar
   return weft::reduce_rows(Place(), matrix, op, initial, f, args...);
 }
 
-/// The same for each column. Each call builds the transpose.
+/// The same for each column. On a GPU each call builds the transpose.
 template <class T, class Index, class Op, class R, class F = detail::Itself, class... Args>
 Array<R> reduce_columns(Place place, const Csr<T, Index>& matrix, Op op, R initial, F f = {},
                         Args&&... args) {
-  return weft::reduce_rows(place, detail::transposed(place, matrix, false), op, initial, f,
-                           args...);
+  using namespace detail;
+  place = place_of(place, matrix);
+  if (!has_few_threads(place) || matrix.nnz() == 0) {
+    return weft::reduce_rows(place, transposed(place, matrix, false), op, initial, f, args...);
+  }
+  // The shape alone sets the parts, so that the result does not depend on the threads.
+  const std::int64_t entries = matrix.nnz();
+  const auto wanted =
+      static_cast<std::uint64_t>(std::min(entries / 3 / matrix.cols(), entries >> 15));
+  const auto parts =
+      static_cast<std::int64_t>(std::bit_floor(std::clamp<std::uint64_t>(wanted, 1, 64)));
+  auto sums = uninitialized<R>(place, parts * matrix.cols());
+  auto counts = zeros<Index>(place, sums.size());
+  weft::parallel_for(place, parts, ReduceColumnsOfPart<R, Op, F>(), (entries + parts - 1) / parts,
+                     matrix, sums, counts, args...);
+  auto totals = uninitialized<R>(place, matrix.cols());
+  weft::parallel_for(place, totals.size(), FinishColumn<T, R, Op, F>(), matrix.rows(),
+                     read_only(sums), read_only(counts), initial, totals, args...);
+  return totals;
 }
 template <class T, class Index, class Op, class R, class F = detail::Itself, class... Args>
 Array<R> reduce_columns(const Csr<T, Index>& matrix, Op op, R initial, F f = {}, Args&&... args) {

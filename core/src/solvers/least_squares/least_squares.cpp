@@ -118,8 +118,9 @@ class Fit {
     progress_.limit = limit;
     if (is_done || !may_go_on()) return is_done;
     const auto entries = static_cast<double>(entries_->nnz() + 4 * (x.size() + b.size()));
-    if (progress_.last_gain > trial_gain)
-      factor(0.01 + expected_iterations * seconds_per_entry * entries);
+    // A fit that has begun well may still stall, so cheap factors are taken in any case.
+    const double worth = progress_.last_gain > trial_gain ? expected_iterations : trial_iterations;
+    factor(0.01 + worth * seconds_per_entry * entries);
     if (!is_factored()) progress_.limit -= (limit - progress_.iterations) / 2;
     const bool has_converged = improve(b, x);
     progress_.limit = limit;
