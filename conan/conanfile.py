@@ -30,6 +30,7 @@ class Weft(ConanFile):  # type: ignore[misc]
     requires = (
         "cli11/[>=2.1 <3]",
         "eigen/[>=3.4 <4]",
+        "fast_float/[>=3.9 <9]",
         "highway/[>=1.0.3 <2]",
         "nlohmann_json/[>=3.11 <4]",
         "spdlog/[>=1.10 <2]",

@@ -3,7 +3,7 @@
 
 build_packages=(g++ cmake ninja-build pkg-config libspdlog-dev libtomlplusplus-dev libhwy-dev
   libcli11-dev nlohmann-json3-dev zlib1g-dev libarchive-dev libeigen3-dev libmetis-dev
-  libfmt-dev libminizip-dev ocl-icd-opencl-dev libopenblas0-pthread libmumps-headers-dev 'libmumps-seq-5*'
+  libfmt-dev libfast-float-dev libminizip-dev ocl-icd-opencl-dev libopenblas0-pthread libmumps-headers-dev 'libmumps-seq-5*'
   llvm-19-dev libzstd-dev libsleef3)
 test_packages=(doctest-dev pocl-opencl-icd oclgrind clang-19 locales-all gfortran)
 python_packages=(python3-dev python3-pip python3-venv)

@@ -9,7 +9,8 @@ set(core ${PROJECT_SOURCE_DIR}/core/src)
 set(matrix_file_sources io/entry_source.cpp io/npy_array.cpp io/npz.cpp io/petsc.cpp
                         io/text_columns.cpp io/zip.cpp
                         io/host_matrix.cpp io/host_memory.cpp io/line_reader.cpp io/numbers.cpp
-                        io/matrix_market_header.cpp io/matrix_market_parser.cpp)
+                        io/matrix_market_header.cpp io/matrix_market_parser.cpp
+                        runtime/huge_pages.cpp)
 set(cache_entry_sources runtime/disk_cache.cpp runtime/environment.cpp runtime/log.cpp
                         runtime/fork.cpp runtime/printable.cpp runtime/replace_file.cpp)
 

@@ -78,9 +78,13 @@ void check_matrix(std::string_view text) {
 void check_entries(detail::EntrySource& parser) {
   const MatrixMarketHeader& header = parser.header();
   std::int64_t count = 0;
-  for (detail::MatrixEntry entry; parser.next(entry); ++count) {
-    require(entry.row >= 0 && entry.row < header.rows && entry.col >= 0 && entry.col < header.cols,
-            "an entry is inside the matrix");
+  for (std::span<const detail::MatrixEntry> run; !(run = parser.next()).empty();) {
+    for (const detail::MatrixEntry& entry : run) {
+      require(
+          entry.row >= 0 && entry.row < header.rows && entry.col >= 0 && entry.col < header.cols,
+          "an entry is inside the matrix");
+    }
+    count += std::ssize(run);
   }
   require(count == header.entries_declared, "the header counts the entries");
 }

@@ -14,7 +14,7 @@ fail() {
 # The target sees these portable headers of the host's, and no others. dependencies/ uses them as
 # libraries that are headers alone.
 mkdir -p "$work/include"
-for name in CL CLI amd_comgr.h eigen3 fmt hip hwy level_zero nlohmann rocsparse spdlog spirv toml++; do
+for name in CL CLI amd_comgr.h eigen3 fast_float fmt hip hwy level_zero nlohmann rocsparse spdlog spirv toml++; do
   [[ ! -e /usr/include/$name ]] || ln -sfn "/usr/include/$name" "$work/include/$name"
 done
 cuda=${CUDA_HOME:-/usr/local/cuda}/include

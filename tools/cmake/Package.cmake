@@ -29,7 +29,8 @@ install(FILES ${PROJECT_BINARY_DIR}/weft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 # Each archive has these, since it may be passed on alone.
 file(GLOB weft_notices /usr/share/doc/libeigen3-dev/copyright /usr/share/doc/libhwy-dev/copyright
      /usr/share/doc/llvm-19-dev/copyright /usr/share/doc/libcli11-dev/copyright
-     /usr/share/doc/nlohmann-json3-dev/copyright /usr/share/doc/libfmt-dev/copyright)
+     /usr/share/doc/nlohmann-json3-dev/copyright /usr/share/doc/libfmt-dev/copyright
+     /usr/share/doc/libfast-float-dev/copyright)
 get_cmake_property(weft_components COMPONENTS)
 foreach(component IN LISTS weft_components)
   install(FILES README.md docs/notices.md TYPE DOC COMPONENT ${component})

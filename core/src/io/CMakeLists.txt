@@ -1,4 +1,7 @@
 find_package(ZLIB REQUIRED)
+find_path(WEFT_FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED
+          DOC "The folder that holds fast_float/, from libfast-float-dev")
+target_include_directories(weft_core SYSTEM PRIVATE ${WEFT_FAST_FLOAT_INCLUDE_DIR})
 
 target_sources(weft_core PRIVATE
   byte_source.cpp entry_source.cpp host_matrix.cpp host_memory.cpp line_reader.cpp

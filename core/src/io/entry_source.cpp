@@ -18,8 +18,8 @@ namespace {
 class ListedEntries final : public EntrySource {
  public:
   ListedEntries(std::string name, const Listing& listing,
-                std::function<MatrixEntry(std::int64_t)> entry)
-      : name_(std::move(name)), entry_(std::move(entry)) {
+                std::function<void(std::int64_t, std::span<MatrixEntry>)> fill, FindCsr find_csr)
+      : name_(std::move(name)), fill_(std::move(fill)), find_csr_(std::move(find_csr)) {
     using Header = MatrixMarketHeader;
     header_ = {.format = listing.is_dense ? Header::Format::array : Header::Format::coordinate,
                .field = listing.is_complex ? Header::Field::complex : Header::Field::real,
@@ -32,9 +32,20 @@ class ListedEntries final : public EntrySource {
   [[nodiscard]] const MatrixMarketHeader& header() const override { return header_; }
   [[nodiscard]] std::string name() const override { return name_; }
 
-  bool next(MatrixEntry& entry) override {
-    if (given_ == header_.entries_declared) return false;
-    entry = entry_(given_++);
+  [[nodiscard]] std::optional<StoredCsr> stored_csr(NpyType value, NpyType index) const override {
+    return find_csr_ ? find_csr_(value, index) : std::nullopt;
+  }
+
+  std::span<const MatrixEntry> next() override {
+    constexpr std::int64_t longest_run = 512;
+    run_.resize(std::min(header_.entries_declared - given_, longest_run));
+    fill_(std::exchange(given_, given_ + std::ssize(run_)), run_);
+    for (const MatrixEntry& entry : run_) check(entry);
+    return run_;
+  }
+
+ private:
+  void check(const MatrixEntry& entry) const {
     if (entry.row < 0 || entry.row >= header_.rows || entry.col < 0 || entry.col >= header_.cols) {
       fail(0, fmt::format("an entry lies at [{}, {}], counting from 0, but the matrix is {} x {}",
                           entry.row, entry.col, header_.rows, header_.cols));
@@ -43,14 +54,14 @@ class ListedEntries final : public EntrySource {
       fail(0, fmt::format("the value at [{}, {}], counting from 0, is not finite", entry.row,
                           entry.col));
     }
-    return true;
   }
 
- private:
   std::string name_;
-  std::function<MatrixEntry(std::int64_t)> entry_;
+  std::function<void(std::int64_t, std::span<MatrixEntry>)> fill_;
+  FindCsr find_csr_;
   MatrixMarketHeader header_;
   std::int64_t given_ = 0;
+  std::vector<MatrixEntry> run_;
 };
 
 /// Gives again the first bytes, which have been looked at.
@@ -102,9 +113,11 @@ std::string file_position(std::int64_t row, std::int64_t col) {
   return fmt::format("({},{})", row + 1, col + 1);
 }
 
-std::unique_ptr<EntrySource> listed_entries(std::string name, const Listing& listing,
-                                            std::function<MatrixEntry(std::int64_t)> entry) {
-  return std::make_unique<ListedEntries>(std::move(name), listing, std::move(entry));
+std::unique_ptr<EntrySource> listed_runs(
+    std::string name, const Listing& listing,
+    std::function<void(std::int64_t, std::span<MatrixEntry>)> fill, FindCsr find_csr) {
+  return std::make_unique<ListedEntries>(std::move(name), listing, std::move(fill),
+                                         std::move(find_csr));
 }
 
 std::string read_to_end(ByteSource& source) {

@@ -3,11 +3,13 @@
 #include <complex>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "weft/error.hpp"
 #include "weft/io/byte_source.hpp"
 #include "weft/io/matrix_market_header.hpp"
+#include "weft/io/npy.hpp"
 
 namespace weft::detail {
 
@@ -21,7 +23,14 @@ struct MatrixEntry {
   double imaginary = 0;
 };
 
-/// The entries of a file, one after another. Faults throw Error(bad_input) as `name:line: cause`.
+/// The bytes of the three arrays of a CSR matrix, which have not been checked.
+struct StoredCsr {
+  std::string_view offsets;
+  std::string_view columns;
+  std::string_view values;
+};
+
+/// The entries of a file, in runs. Faults throw Error(bad_input) as `name:line: cause`.
 class EntrySource {
  public:
   EntrySource() = default;
@@ -31,9 +40,15 @@ class EntrySource {
 
   [[nodiscard]] virtual const MatrixMarketHeader& header() const = 0;
 
-  /// Gives the next entry, which is finite and lies in the matrix, or false once the file has ended
-  /// where it should.
-  virtual bool next(MatrixEntry& entry) = 0;
+  /// Some more entries, which are finite and lie in the matrix, or none once the file has ended
+  /// where it should. They are from consecutive lines, and last until the next call.
+  virtual std::span<const MatrixEntry> next() = 0;
+
+  /// All entries at once, if the file holds them as these types. `next` still gives them too.
+  [[nodiscard]] virtual std::optional<StoredCsr> stored_csr(NpyType /*value*/,
+                                                            NpyType /*index*/) const {
+    return {};
+  }
 
   /// The number of the line that was read last, or 0 for a file without lines.
   [[nodiscard]] virtual std::int64_t line() const { return 0; }
@@ -58,9 +73,23 @@ struct Listing {
   bool is_complex;
 };
 
-/// For a file in memory. `entry(k)` is called for each k in turn, and what it gives is checked.
-std::unique_ptr<EntrySource> listed_entries(std::string name, const Listing& listing,
-                                            std::function<MatrixEntry(std::int64_t)> entry);
+using FindCsr = std::function<std::optional<StoredCsr>(NpyType, NpyType)>;
+
+/// For a file in memory. `fill(first, run)` is called for each run in turn, and is checked.
+std::unique_ptr<EntrySource> listed_runs(
+    std::string name, const Listing& listing,
+    std::function<void(std::int64_t, std::span<MatrixEntry>)> fill, FindCsr find_csr);
+
+/// The same with `entry(k)`.
+std::unique_ptr<EntrySource> listed_entries(std::string name, const Listing& listing, auto entry,
+                                            FindCsr find_csr = {}) {
+  return listed_runs(
+      std::move(name), listing,
+      [one = std::move(entry)](std::int64_t k, std::span<MatrixEntry> run) mutable {
+        for (MatrixEntry& each : run) each = one(k++);
+      },
+      std::move(find_csr));
+}
 
 /// All that is left of a source, within the memory that the process may use.
 std::string read_to_end(ByteSource& source);

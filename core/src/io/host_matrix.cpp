@@ -82,12 +82,41 @@ HostCsr<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplets,
   });
 }
 
+template <class T>
+std::vector<T> elements_of(std::string_view bytes) {
+  auto elements = large_vector<T>(std::ssize(bytes) / sizeof(T));
+  bytes.copy(reinterpret_cast<char*>(elements.data()), bytes.size());
+  return elements;
+}
+
+/// Nothing if the file has another form, or a fault, which reading its entries will then name.
+template <class T, class Index>
+std::optional<HostCsr<T, Index>> copy_stored_csr(const EntrySource& file) {
+  const std::optional<StoredCsr> stored = file.stored_csr(npy_type<T>, npy_type<Index>);
+  if (!stored) return {};
+  HostCsr<T, Index> matrix{file.header().rows, file.header().cols,
+                           elements_of<Index>(stored->offsets), elements_of<Index>(stored->columns),
+                           elements_of<T>(stored->values)};
+  const auto is_inside = [cols = matrix.cols](Index column) {
+    return column >= 0 && column < cols;
+  };
+  const auto is_finite = [](T value) {
+    return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+  };
+  if (!std::ranges::all_of(matrix.columns, is_inside) ||
+      !std::ranges::all_of(matrix.values, is_finite))
+    return {};
+  return matrix;
+}
+
 }  // namespace
 
 template <class T, class Index>
 HostCsr<T, Index> read_host_csr(EntrySource& file, const ReadOptions& options) {
   require_room<T, Index>(file);
-  HostCsr<T, Index> matrix = expand_by_row(read_triplets<T, Index>(file, options), file);
+  std::optional<HostCsr<T, Index>> stored = copy_stored_csr<T, Index>(file);
+  HostCsr<T, Index> matrix =
+      stored ? *std::move(stored) : expand_by_row(read_triplets<T, Index>(file, options), file);
   merge_repeats(matrix, [&](T& sum, T value, std::int64_t row, std::int64_t col) {
     add_repeat(sum, value, row, col, file);
   });

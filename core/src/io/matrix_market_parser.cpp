@@ -1,5 +1,6 @@
 #include "io/matrix_market_parser.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <utility>
@@ -60,14 +61,53 @@ MatrixEntry read_entry(LineReader& lines, const MatrixMarketHeader& header) {
   return entry;
 }
 
-void require_valid_diagonal(const EntrySource& file, const MatrixEntry& entry) {
+auto parse_prefix(const char* at, const char* end, std::uint32_t& number) {
+  return std::from_chars(at, end, number);
+}
+auto parse_prefix(const char* at, const char* end, double& number) {
+  return fast_float::from_chars(at, end, number);
+}
+
+/// Reads lines that hold their numbers, in the usual spelling, and nothing else. That is nearly all
+/// lines of all files, and needs no counting of lines or words.
+[[gnu::flatten]] bool read_usual_lines(std::string_view text, const MatrixMarketHeader header,
+                                       std::vector<MatrixEntry>& entries) {
+  using Header = MatrixMarketHeader;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  if (!text.ends_with('\n') || header.object == Header::Object::vector) return false;
+  const auto take = [&](auto& number) {
+    while (*at == ' ' || *at == '\t') ++at;
+    const auto [stop, error] = parse_prefix(at, end, number);
+    at = stop;
+    return error == std::errc() && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r');
+  };
+  for (; at != end; ++at) {
+    std::uint32_t row = 1;
+    std::uint32_t col = 1;
+    double real = 1;
+    double imaginary = 0;
+    const bool has_numbers = (header.format == Header::Format::array || (take(row) && take(col))) &&
+                             (header.field == Header::Field::pattern || take(real)) &&
+                             (header.field != Header::Field::complex || take(imaginary));
+    while (*at == ' ' || *at == '\r') ++at;
+    if (!has_numbers || *at != '\n' || row < 1 || row > header.rows || col < 1 ||
+        col > header.cols || !std::isfinite(real + imaginary)) {
+      return false;
+    }
+    entries.emplace_back() = {row - 1, col - 1, real, imaginary};
+  }
+  return true;
+}
+
+void require_valid_diagonal(const EntrySource& file, const MatrixEntry& entry, std::int64_t line) {
   const MatrixMarketHeader::Symmetry symmetry = file.header().symmetry;
   if (symmetry == MatrixMarketHeader::Symmetry::skew_symmetric &&
       (entry.real != 0 || entry.imaginary != 0)) {
-    file.fail(file.line(), "nonzero diagonal entry in a skew-symmetric file");
+    file.fail(line, "nonzero diagonal entry in a skew-symmetric file");
   }
   if (symmetry == MatrixMarketHeader::Symmetry::hermitian && entry.imaginary != 0) {
-    file.fail(file.line(), "diagonal entry with an imaginary part in a hermitian file");
+    file.fail(line, "diagonal entry with an imaginary part in a hermitian file");
   }
 }
 
@@ -80,45 +120,19 @@ MatrixMarketParser::MatrixMarketParser(std::unique_ptr<ByteSource> source)
       array_row_(header_.symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? 1 : 0),
       threads_(text_threads(header_.entries_declared)) {}
 
-void MatrixMarketParser::parse(Block& block) const {
-  LineReader lines(lines_, block.text, 0);
-  block.entries.clear();
-  block.numbers.clear();
-  try {
-    while (lines.next_data_line()) {
-      block.entries.push_back(read_entry(lines, header_));
-      block.numbers.push_back(static_cast<std::int32_t>(lines.number()));
-    }
-  } catch (const Error&) {
-    block.has_fault = true;
-  }
-  block.lines = lines.number();
-}
-
 bool MatrixMarketParser::next_block() {
-  if (block_.has_fault) {
-    // Only now is it known at which line the block begins.
-    LineReader lines(lines_, block_.text, lines_.number());
-    for (std::size_t k = 0; k <= block_.entries.size(); ++k) lines.next_data_line();
-    line_ = lines.number();
-    require_count(true);
-    read_entry(lines, header_);
+  while (ahead_.size() <= threads_) {
+    Block block{lines_.take_block(), std::move(block_.entries)};
+    if (block.text.empty()) break;
+    const auto parse = [this](Block own) {
+      own.entries.clear();
+      if (!read_usual_lines(own.text, header_, own.entries)) own.entries.clear();
+      return own;
+    };
+    ahead_.push_back(std::async(launch_policy(threads_), parse, std::move(block)));
   }
-  lines_.count_lines(std::exchange(block_.lines, 0));
-  while (ahead_.size() <= threads_ && threads_ > 0) {
-    std::string text = lines_.take_block();
-    if (text.empty()) break;
-    Block block{std::move(text), std::move(block_.entries), std::move(block_.numbers)};
-    ahead_.push_back(std::async(
-        [this](Block own) {
-          parse(own);
-          return own;
-        },
-        std::move(block)));
-  }
-  taken_ = 0;
-  block_ = ahead_.empty() ? Block() : ahead_.front().get();
   if (ahead_.empty()) return false;
+  block_ = ahead_.front().get();
   ahead_.pop_front();
   return true;
 }
@@ -131,19 +145,42 @@ void MatrixMarketParser::require_count(bool has_more) const {
                        : fmt::format("file ends after {} of {} {}", count_, declared, noun));
 }
 
-bool MatrixMarketParser::next(MatrixEntry& entry) {
-  while (threads_ > 0 && taken_ == block_.entries.size()) {
-    if (!next_block()) threads_ = 0;
+std::span<const MatrixEntry> MatrixMarketParser::next() {
+  while (!singly_ || !singly_->next_data_line()) {
+    if (singly_) lines_.count_lines(singly_->number() - lines_.number());
+    singly_.reset();
+    if (!next_block()) {
+      lines_.next_data_line();  // Which refuses a line that is too long for a block.
+      line_ = lines_.number();
+      require_count(false);
+      return {};
+    }
+    const std::int64_t size = std::ssize(block_.entries);
+    if (size > 0 && size <= header_.entries_declared - count_) {
+      lines_.count_lines(size);
+      line_ = lines_.number();
+      return finish_run(block_.entries);
+    }
+    singly_.emplace(lines_, block_.text, lines_.number());
   }
-  const bool has_more = threads_ > 0 || lines_.next_data_line();
-  line_ = lines_.number() + (threads_ > 0 ? block_.numbers[taken_] : 0);
-  require_count(has_more);
-  if (!has_more) return false;
-  ++count_;
-  entry = threads_ > 0 ? block_.entries[taken_++] : read_entry(lines_, header_);
-  if (header_.format == MatrixMarketHeader::Format::array) take_array_position(entry);
-  if (entry.row == entry.col) require_valid_diagonal(*this, entry);
-  return true;
+  line_ = singly_->number();
+  require_count(true);
+  single_ = read_entry(*singly_, header_);
+  return finish_run({&single_, 1});
+}
+
+std::span<const MatrixEntry> MatrixMarketParser::finish_run(std::span<MatrixEntry> run) {
+  count_ += std::ssize(run);
+  if (header_.format == MatrixMarketHeader::Format::array) {
+    for (MatrixEntry& entry : run) take_array_position(entry);
+  }
+  if (header_.symmetry == MatrixMarketHeader::Symmetry::general) return run;
+  std::int64_t line = line_ - std::ssize(run);
+  for (const MatrixEntry& entry : run) {
+    ++line;
+    if (entry.row == entry.col) require_valid_diagonal(*this, entry, line);
+  }
+  return run;
 }
 
 // An array runs down each column; with symmetry, over the lower triangle alone.

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <future>
+#include <optional>
 
 #include "io/entry_source.hpp"
 #include "io/line_reader.hpp"
@@ -16,21 +17,18 @@ class MatrixMarketParser final : public EntrySource {
   explicit MatrixMarketParser(std::unique_ptr<ByteSource> source);
 
   [[nodiscard]] const MatrixMarketHeader& header() const override { return header_; }
-  bool next(MatrixEntry& entry) override;
+  std::span<const MatrixEntry> next() override;
   [[nodiscard]] std::int64_t line() const override { return line_; }
   [[nodiscard]] std::string name() const override { return lines_.source().name(); }
 
  private:
   struct Block {
     std::string text;
-    std::vector<MatrixEntry> entries;
-    std::vector<std::int32_t> numbers;  ///< Of their lines, within the block.
-    std::int64_t lines = 0;
-    bool has_fault = false;  ///< In the line after its entries.
+    std::vector<MatrixEntry> entries;  ///< One for each line, or none if any line is unusual.
   };
 
-  void parse(Block& block) const;
   bool next_block();
+  std::span<const MatrixEntry> finish_run(std::span<MatrixEntry> run);
   void require_count(bool has_more) const;
   void take_array_position(MatrixEntry& entry);
 
@@ -43,7 +41,8 @@ class MatrixMarketParser final : public EntrySource {
 
   std::size_t threads_;
   Block block_;
-  std::size_t taken_ = 0;
+  std::optional<LineReader> singly_;  ///< Of a block that has an unusual line.
+  MatrixEntry single_;
   std::deque<std::future<Block>> ahead_;  ///< Last, so that they end before what they read.
 };
 

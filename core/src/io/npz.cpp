@@ -63,10 +63,20 @@ class SparseArchive {
       ascends &= offsets.integer(k - 1) <= offsets.integer(k);
     require(ascends, "indptr must rise from 0 to the number of entries");
     listing_.count = offsets.integer(offsets.size - 1) * height * width;
+    const auto arrays = std::make_shared<const std::array<NpyArray, 3>>(
+        std::array{std::move(offsets), std::move(indices), std::move(data)});
+    const auto find_csr = [=](NpyType value, NpyType index) -> std::optional<StoredCsr> {
+      const auto& [starts, others, values] = *arrays;
+      if (format != "csr" || !starts.is_stored_as(index) || !others.is_stored_as(index) ||
+          !values.is_stored_as(value) || starts.integer(starts.size - 1) != values.size) {
+        return {};
+      }
+      return StoredCsr{starts.elements(), others.elements(), values.elements()};
+    };
     return listed_entries(
         name_, listing_,
-        [=, values = std::move(data), starts = std::move(offsets), others = std::move(indices),
-         line = std::int64_t{0}](std::int64_t k) mutable {
+        [=, line = std::int64_t{0}](std::int64_t k) mutable {
+          const auto& [starts, others, values] = *arrays;
           const bool has_blocks = height * width > 1;
           const std::int64_t block = has_blocks ? k / (height * width) : k;
           while (starts.integer(line + 1) <= block) ++line;
@@ -78,7 +88,8 @@ class SparseArchive {
           }
           if (by_columns) std::swap(major, minor);
           return entry_of(major, minor, values.number(values.place_of(k)));
-        });
+        },
+        find_csr);
   }
 
   std::unique_ptr<EntrySource> coordinates(NpyArray data) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <string_view>
 
 #include "backend/text.hpp"
@@ -12,5 +13,10 @@ NumberStatus parse_real(std::string_view word, double& value);
 
 /// How many threads should parse or print that many entries, beside the caller's. It may be none.
 std::size_t text_threads(std::int64_t entries);
+
+/// Work also waits for its caller where no thread can be started.
+inline std::launch launch_policy(std::size_t threads) {
+  return threads > 0 ? std::launch::async | std::launch::deferred : std::launch::deferred;
+}
 
 }  // namespace weft::detail

@@ -47,12 +47,10 @@ void OutputFile::print_entries(
     std::int64_t count, const std::function<void(Text&, std::int64_t, std::int64_t)>& print) {
   constexpr std::int64_t run = 16'384;
   const std::size_t threads = text_threads(count);
-  const auto policy =
-      threads > 0 ? std::launch::async | std::launch::deferred : std::launch::deferred;
   std::deque<std::future<Text>> ahead;
   for (std::int64_t first = 0; first < count || !ahead.empty(); ahead.pop_front()) {
     for (; first < count && ahead.size() <= threads; first += run) {
-      ahead.push_back(std::async(policy, [=, &print] {
+      ahead.push_back(std::async(launch_policy(threads), [=, &print] {
         Text text;
         print(text, first, std::min(first + run, count));
         return text;

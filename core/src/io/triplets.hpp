@@ -27,12 +27,12 @@ struct Triplet {
 };
 
 template <class T>
-T value_of(const MatrixEntry& entry, const EntrySource& file) {
+T value_of(const MatrixEntry& entry, const EntrySource& file, std::int64_t line) {
   const auto narrowed = [&](double part) {
     const auto value = static_cast<RealOf<T>>(part);
-    if (std::isinf(value)) {
-      file.fail(file.line(), std::string("value is out of range for float (read the file as ") +
-                                 (is_complex<T> ? "std::complex<double>)" : "double)"));
+    if (sizeof(value) < sizeof(part) && std::isinf(value)) {
+      file.fail(line, std::string("value is out of range for float (read the file as ") +
+                          (is_complex<T> ? "std::complex<double>)" : "double)"));
     }
     return value;
   };
@@ -82,19 +82,26 @@ std::vector<Triplet<T, Index>> read_triplets(EntrySource& file, const ReadOption
   std::vector<std::int64_t> mixed_lines;
   bool lower = false;
   bool upper = false;
-  for (MatrixEntry entry; file.next(entry);) {
-    if (triplets.size() == triplets.capacity()) {
+  for (std::span<const MatrixEntry> run; !(run = file.next()).empty();) {
+    const std::size_t before = triplets.size();
+    const std::size_t after = before + run.size();
+    if (after > triplets.capacity()) {
       // Steps of 8 that end at the declared count: few copies, and no trust in the header.
       auto room = static_cast<std::size_t>(header.entries_declared);
-      while (room / 8 > std::max(triplets.size(), batch)) room /= 8;
+      while (room / 8 > std::max(after, batch)) room /= 8;
       reserve_large(triplets, room);
     }
-    triplets.push_back(
-        {static_cast<Index>(entry.row), static_cast<Index>(entry.col), value_of<T>(entry, file)});
-    lower |= entry.row > entry.col;
-    upper |= entry.row < entry.col;
-    if (mirrored && lower && upper) mixed_lines.push_back(file.line());
-    if (triplets.size() % batch == 0) report();
+    triplets.resize(after);
+    Triplet<T, Index>* added = &triplets[before];
+    std::int64_t line = file.line() - std::ssize(run);
+    for (const MatrixEntry& entry : run) {
+      *added++ = {static_cast<Index>(entry.row), static_cast<Index>(entry.col),
+                  value_of<T>(entry, file, ++line)};
+      lower |= entry.row > entry.col;
+      upper |= entry.row < entry.col;
+      if (mirrored && lower && upper) mixed_lines.push_back(line);
+    }
+    if (after / batch != before / batch) report();
   }
   if (!mixed_lines.empty()) refuse_mirrored_pairs(triplets, mixed_lines, file);
   // Refused last, because a file that only claims to be complex has a more useful error.

@@ -71,11 +71,11 @@ class HostSort {
       job.least = std::min(job.least, least);
       job.greatest = std::max(job.greatest, greatest);
     });
-    if (job.size <= 2 * least_bucket || job.least == job.greatest) return sort_alone(job);
+    if (job.size <= most_alone || job.least == job.greatest) return sort_alone(job);
     std::vector<Job> buckets = deal(job);
     // An outlier may have left most keys in one bucket.
     const auto is_large = [&](const Job& bucket) {
-      return bucket.size > std::max(job.size / (4 * threads()), 2 * least_bucket);
+      return bucket.size > std::max(job.size / (4 * threads()), most_alone);
     };
     for (const Job& bucket : buckets) {
       if (is_large(bucket)) sort(bucket);
@@ -88,6 +88,7 @@ class HostSort {
   // More buckets would be written to more places than the caches follow.
   static constexpr std::int64_t most_buckets = 512;
   static constexpr std::int64_t least_bucket = 4096;
+  static constexpr std::int64_t most_alone = 32'768;
   static constexpr int most_bin_bits = 16;
   static constexpr int most_digit_bits = 11;
   // With this many bits beyond the count's, about one key in 30 is left out of order.

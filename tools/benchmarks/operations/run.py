@@ -3,11 +3,6 @@
 A ratio is the best peer's time over Weft's. The exit status is 1 if a result is wrong.
 """
 
-import os
-
-# Or OpenBLAS's and OpenMP's threads would spin through Weft's turn.
-os.environ["OPENBLAS_THREAD_TIMEOUT"] = "24"
-
 import argparse
 import itertools
 import subprocess
@@ -21,6 +16,7 @@ from typing import Any
 import numpy as np
 import pyweft
 import scipy.sparse as sp
+from scipy.io import mmread
 
 from operands import PATTERNS, TYPES, Operands
 from paired import Side, compare, side_of
@@ -84,6 +80,13 @@ def measure(programs: Path, o: Operands, wanted: list[str]) -> Iterator[tuple[st
                 found = call()
                 found = found.to_scipy() if isinstance(found, pyweft.Matrix) else found
                 yield operation, "Python", agrees(operation, found, expected, o), side_of(call), peers
+    if not wanted or "convert" in wanted:
+        source, target = o.folder / "a.mtx", o.folder / "converted.npz"
+        command = [str(programs / "weft"), "convert", str(source), str(target)]
+        ours = side_of(lambda: subprocess.run(command, check=True, capture_output=True))
+        peer = side_of(lambda: sp.save_npz(o.folder / "peer.npz", mmread(source).tocsr(), compressed=False))
+        ours(1)
+        yield "convert", "CLI", agrees("convert", sp.load_npz(target), o.a, o), ours, {"SciPy": peer}
 
 
 def main() -> int:

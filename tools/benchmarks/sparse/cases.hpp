@@ -10,7 +10,5 @@ namespace weft::benchmark {
 bool scaling_case(std::int64_t entries);
 /// The generic SpMV on an arrow against a band, at both of those sizes.
 bool arrow_case(std::int64_t entries);
-/// Matrix Market against Eigen's reader, for a tenth of the entries.
-bool reading_case(std::int64_t entries);
 
 }  // namespace weft::benchmark

@@ -15,9 +15,6 @@ namespace {
 int run(const std::vector<std::string>& words) {
   std::map<std::string, bool (*)(std::int64_t)> cases = {{"arrow", arrow_case},
                                                          {"scaling", scaling_case}};
-#ifdef WEFT_HAVE_EIGEN_READER
-  cases["reading"] = reading_case;
-#endif
   const std::string chosen = words.empty() ? "all" : words[0];
   const std::string size = words.size() < 2 ? "5000000" : words[1];
   std::int64_t entries = 0;

@@ -11,8 +11,8 @@ namespace detail {
 // more would be kept than was counted.
 template <class Predicate>
 struct MarkKept {
-  constexpr auto operator()(auto i, auto flags, auto... args) const {
-    return weft::cast<std::int64_t>(flags[i] = weft::cast<bool>(Predicate()(i, args...)));
+  constexpr void operator()(auto i, auto flags, auto... args) const {
+    flags[i] = weft::cast<bool>(Predicate()(i, args...));
   }
 };
 
@@ -60,16 +60,16 @@ struct KeepInBlock {
   }
 };
 
-/// Where the kept elements of each block start, and where the last end.
-WEFT_API Array<std::int64_t> starts_of_blocks(Place place, View<const bool> flags);
-
 WEFT_API Place place_of_slots(Place place, std::span<Slot> slots);
 
 struct Marks {
   Place place;
   Array<bool> flags;
   std::int64_t kept;
+  Array<std::int64_t> starts;  ///< On a CPU, of each block's kept elements, and the end.
 };
+
+WEFT_API Marks count_marks(Place place, Array<bool> flags);
 
 template <class Predicate, class... Args>
 Marks mark_kept(Place place, Dim size, Args&... args) {
@@ -78,17 +78,15 @@ Marks mark_kept(Place place, Dim size, Args&... args) {
   All::flatten(to_argument(args)..., slots.data());
   place = place_of_slots(place, slots);
   Array<bool> flags = uninitialized<bool>(place, size);
-  const std::int64_t kept = weft::parallel_reduce(place, size, plus, std::int64_t{0},
-                                                  MarkKept<Predicate>(), flags, args...);
-  return {place, std::move(flags), kept};
+  weft::parallel_for(place, size, MarkKept<Predicate>(), flags, args...);
+  return count_marks(place, std::move(flags));
 }
 
 template <class T, class... From>
 Array<T> collect_kept(const Marks& marks, const Site& site, const From&... from) {
   Array<T> to = uninitialized<T>(marks.place, marks.kept);
   if (to.empty()) return to;
-  if (has_few_threads(marks.place)) {
-    const Array<std::int64_t> starts = starts_of_blocks(marks.place, marks.flags);
+  if (const Array<std::int64_t>& starts = marks.starts; !starts.empty()) {
     weft::parallel_for(marks.place, Dim(starts.size() - 1, site), KeepInBlock(), starts,
                        marks.flags, whole_elements(to.view()), whole_elements(from)...);
     return to;

@@ -82,9 +82,10 @@ struct WriteTerm {
 template <class T, class R, class Op, class F>
 struct ReduceRow {
   template <class I>
-  constexpr void operator()(I row, auto a, auto scanned, auto initial, auto totals,
+  constexpr void operator()(I first, I second, auto a, auto scanned, auto initial, auto totals,
                             auto... args) const {
     using Mode = ModeOf<I>;
+    const I row = first + second;
     const auto last = a.row_offsets()[row + 1];
     const auto stored = last - a.row_offsets()[row];
     auto total = convert<R, Mode>(initial);
@@ -171,8 +172,11 @@ Array<R> reduce_rows(Place place, const Csr<T, Index>& matrix, Op op, R initial,
                                    terms, op);
   }
   auto totals = uninitialized<R>(place, matrix.rows());
-  weft::parallel_for(place, totals.size(), detail::ReduceRow<T, R, Op, F>(), matrix,
-                     detail::read_only(terms), initial, totals, args...);
+  // A last dimension of 1 keeps a CPU's rows out of vector lanes, where all would wait for a hub.
+  const std::int64_t rows = matrix.rows();
+  weft::parallel_for(place, {terms.empty() ? rows : 1, terms.empty() ? 1 : rows},
+                     detail::ReduceRow<T, R, Op, F>(), matrix, detail::read_only(terms), initial,
+                     totals, args...);
   return totals;
 }
 template <class T, class Index, class Op, class R, class F = detail::Itself, class... Args>

@@ -18,11 +18,13 @@
 namespace weft::detail {
 namespace {
 
-// `auto` goes on without factors where this many iterations gain this much.
-constexpr std::int64_t trial_iterations = 20;
-constexpr double trial_gain = 1e-3;
-// It then allows the factors the time of this many iterations, at this time for each entry.
-constexpr double expected_iterations = 2000;
+// `auto` factors a matrix this small at once. Otherwise it iterates, and looks at the rate this
+// often.
+constexpr std::int64_t few_entries = 20'000;
+constexpr std::int64_t look_period = 20;
+// It turns to factors where this many more iterations would be needed, and allows them twice that
+// time, at this time for each entry.
+constexpr double bearable_iterations = 1000;
 constexpr double seconds_per_entry = 1.5e-9;
 // Columns whose lengths differ by less are scaled alike, which keeps the solution the shortest.
 constexpr double even_lengths = 4;
@@ -40,11 +42,17 @@ constexpr auto squared_row_length = [](auto row, auto offsets) {
 struct FitProgress {
   bool goes_on(double gain) {
     ++iterations;
-    last_gain = gain;
+    if (is_trial && iterations % look_period == 0) {
+      gains.push_back(gain);
+      const std::size_t back = gains.size() / 2;
+      const double rate = std::log(gains.end()[-1 - back] / gain) / double(back * look_period);
+      is_slow = back > 0 && (std::log(gain / tolerance) > bearable_iterations * rate ||
+                             double(gains.size() * look_period) > bearable_iterations);
+    }
     if (has_monitor) {
       is_cancelled = ranks.maximum(options.monitor && !options.monitor({iterations, gain})) != 0;
     }
-    return !is_cancelled && iterations < limit;
+    return !is_cancelled && !(is_trial && is_slow) && iterations < limit;
   }
 
   const LeastSquaresOptions& options;
@@ -53,7 +61,9 @@ struct FitProgress {
   bool has_monitor = ranks.maximum(options.monitor != nullptr) != 0;
   std::int64_t limit = options.max_iterations;
   std::int64_t iterations = 0;
-  double last_gain = 1;
+  bool is_trial = false;
+  bool is_slow = false;
+  std::vector<double> gains{};
   bool is_cancelled = false;
 };
 
@@ -112,15 +122,17 @@ class Fit {
     }
     if (method != "auto" || !may_factor) return improve(b, x);
 
-    const std::int64_t limit = progress_.limit;
-    progress_.limit = std::min(limit, progress_.iterations + trial_iterations);
+    if (entries_->nnz() <= few_entries && factor(0.01)) return improve(b, x);
+
+    progress_.is_trial = true;
+    progress_.is_slow = false;
+    progress_.gains.clear();
     const bool is_done = improve(b, x);
-    progress_.limit = limit;
+    progress_.is_trial = false;
     if (is_done || !may_go_on()) return is_done;
     const auto entries = static_cast<double>(entries_->nnz() + 4 * (x.size() + b.size()));
-    // A fit that has begun well may still stall, so cheap factors are taken in any case.
-    const double worth = progress_.last_gain > trial_gain ? expected_iterations : trial_iterations;
-    factor(0.01 + worth * seconds_per_entry * entries);
+    factor(0.01 + 2 * bearable_iterations * seconds_per_entry * entries);
+    const std::int64_t limit = progress_.limit;
     if (!is_factored()) progress_.limit -= (limit - progress_.iterations) / 2;
     const bool has_converged = improve(b, x);
     progress_.limit = limit;
