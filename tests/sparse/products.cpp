@@ -173,6 +173,25 @@ TEST_CASE_TEMPLATE("sparse times sparse, and its numeric phase again", M, EVERY_
   });
 }
 
+TEST_CASE_TEMPLATE("products of rows that repeat the row before, or nearly", M, Csr<double>) {
+  constexpr int n = 900;
+  Dice dice(5, false);
+  // Each row moves its columns on by 0, 1 or 2, and now and then gains or changes one.
+  const auto banded = [&] {
+    HostMatrix matrix(n, n);
+    for (int row = 0, start = 0; row < n; ++row) {
+      start += dice.below(6) > 0 ? 1 : dice.below(3);
+      for (const int offset : {0, 1, dice.below(12) > 0 ? 9 : 7, dice.below(12) > 0 ? 0 : 30}) {
+        matrix.add(row, (start + offset) % n, dice.number());
+      }
+    }
+    return matrix;
+  };
+  const HostMatrix left = banded();
+  const HostMatrix right = banded();
+  CHECK(same(multiply(left.on_device<M>(), right.on_device<M>()), left.times(right)));
+}
+
 // On a GPU such rows get a group each, which goes through the columns in windows of 4096.
 TEST_CASE_TEMPLATE("long rows times long rows, with gaps of many columns", M, Csr<double>) {
   constexpr int inner = 40;

@@ -3,6 +3,7 @@
 #include "sparse/column_tables.hpp"
 #include "sparse/hub_products.hpp"
 #include "sparse/long_product_rows.hpp"
+#include "sparse/repeated_rows.hpp"
 #include "sparse/row_fold.hpp"
 #include "weft/parallel/compact.hpp"
 
@@ -162,36 +163,57 @@ constexpr auto find_columns(auto worker, auto tables, auto a, auto b, auto row) 
   return count;
 }
 
-// Counts each row's columns. A worker also keeps them, while it has `room`.
-constexpr auto count_and_keep = [](auto group, auto workers, auto tables, auto a, auto b, auto room,
-                                   auto kept, auto counts) {
+constexpr auto find_shifts = [](auto group, auto workers, auto pattern, auto shifts) {
+  group.for_items([&](auto item) {
+    for_own_rows(item.index(), workers,
+                 [&](auto row) { shifts[row] = shift_of_row(row, pattern); });
+  });
+};
+
+// Counts each row's columns. A worker also keeps them, while it has `room`. A row repeats only one
+// that the same worker has just done.
+constexpr auto count_and_keep = [](auto group, auto workers, auto tables, auto a, auto b,
+                                   auto shifts_in_b, auto room, auto kept, auto shifts,
+                                   auto counts) {
   group.for_items([&](auto item) {
     const auto worker = item.index();
     auto used = var(worker, std::int64_t{0});
     for_own_rows(worker, workers, [&](auto row) {
-      const auto count = find_columns(worker, tables, a, b, row);
-      counts[row] = count;
-      when(used + count <= room, [&] {
-        write_sorted(worker, tables, count, kept, worker * room + used);
-        used += count;
-      });
+      shifts[row] = shift_of_product_row(row, a, shifts_in_b);
+      when(
+          shifts[row] != not_repeated && [&] { return row % workers.block > 0; },
+          [&] { counts[row] = counts[row - 1]; })
+          .otherwise([&] {
+            const auto count = find_columns(worker, tables, a, b, row);
+            shifts[row] = not_repeated;
+            counts[row] = count;
+            when(used + count <= room, [&] {
+              write_sorted(worker, tables, count, kept, worker * room + used);
+              used += count;
+            });
+          });
     });
   });
 };
 
 constexpr auto list_columns = [](auto group, auto workers, auto tables, auto a, auto b, auto room,
-                                 auto kept, auto offsets, auto columns) {
+                                 auto kept, auto shifts, auto offsets, auto columns) {
   group.for_items([&](auto item) {
     const auto worker = item.index();
     auto used = var(worker, std::int64_t{0});
     for_own_rows(worker, workers, [&](auto row) {
       const auto first = cast<std::int64_t>(offsets[row]);
       const auto count = offsets[row + 1] - first;
-      when(used + count <= room, [&] {
-        for (auto k : range(0, count)) columns[first + k] = kept[worker * room + used + k];
-        used += count;
+      const auto shift = var(shifts[row]);
+      when(shift != not_repeated, [&] {
+        for (auto k : range(first, first + count)) columns[k] = columns[k - count] + shift;
       }).otherwise([&] {
-        write_sorted(worker, tables, find_columns(worker, tables, a, b, row), columns, first);
+        when(used + count <= room, [&] {
+          for (auto k : range(0, count)) columns[first + k] = kept[worker * room + used + k];
+          used += count;
+        }).otherwise([&] {
+          write_sorted(worker, tables, find_columns(worker, tables, a, b, row), columns, first);
+        });
       });
     });
   });
@@ -277,10 +299,14 @@ class ProductAnalysis {
     ColumnStorage<Index> tables(place_, workers, b_.cols, bounds_.longest_row);
     const std::int64_t room = plan.budget / workers.count;
     auto kept = uninitialized<Index>(place_, workers.count * room);
-    plan.launch(workers, count_and_keep, tables.fresh(), a_, b_, room, kept, offsets_);
+    auto shifts_in_b = uninitialized<std::int8_t>(place_, b_.rows);
+    auto shifts = uninitialized<std::int8_t>(place_, a_.rows);
+    plan.launch({workers.count, workers.block, b_.rows}, find_shifts, b_, shifts_in_b);
+    plan.launch(workers, count_and_keep, tables.fresh(), a_, b_, read_only(shifts_in_b), room, kept,
+                shifts, offsets_);
     make_room();
     plan.launch(workers, list_columns, tables.fresh(), a_, b_, room, read_only(kept),
-                read_only(offsets_), columns_);
+                read_only(shifts), read_only(offsets_), columns_);
   }
 
   Place place_;
