@@ -62,6 +62,7 @@ class Weft(ConanFile):  # type: ignore[misc]
             WEFT_ONLY_REQUIRED_BACKENDS=True,
             # A package must not depend on what else the machine happens to have.
             CMAKE_DISABLE_FIND_PACKAGE_LibArchive=True,
+            WEFT_MINIZIP_INCLUDE_DIR="OFF",
             WEFT_MUMPS_INCLUDE_DIR="OFF",
         )
         if "mpi" not in wanted:

@@ -30,6 +30,21 @@ endif()
 weft_mpi_test(docs.mpi RANKS 2 COMMAND $<TARGET_FILE:docs_mpi>)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+# The tutorial's first block is a whole program, and the reader adds each later one at the end of main.
+file(READ ${WEFT_DOCS_BLOCKS}/tutorial_1.cpp tutorial)
+string(REGEX REPLACE "}\n$" "" tutorial "${tutorial}")
+foreach(block tutorial_2.cpp tutorial_3.cpp tutorial_4.cpp tutorial_5.cpp)
+  file(READ ${WEFT_DOCS_BLOCKS}/${block} step)
+  string(APPEND tutorial "${step}")
+endforeach()
+file(CONFIGURE OUTPUT ${WEFT_DOCS_BLOCKS}/tutorial_finished.cpp CONTENT "@tutorial@}\n" @ONLY)
+add_executable(docs_tutorial ${WEFT_DOCS_BLOCKS}/tutorial_finished.cpp)
+target_link_libraries(docs_tutorial PRIVATE weft::core)
+target_compile_options(docs_tutorial PRIVATE -O0 -Wno-shadow)
+weft_device_test(docs.tutorial COMMAND ${here}/tutorial_test.sh $<TARGET_FILE:docs_tutorial> ON cpu)
+
+weft_test(docs.reference SLOW COMMAND ${here}/reference_test.sh ${CMAKE_CURRENT_BINARY_DIR}/reference)
 weft_test(docs.pages COMMAND ${here}/pages_test.sh ${PROJECT_SOURCE_DIR} ${weft_docs_blocks})
 
 # The commands need every backend's stand-in.

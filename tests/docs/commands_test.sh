@@ -28,6 +28,20 @@ cmake -S "$work/program" -B "$work/program/build" -DCMAKE_PREFIX_PATH="$HOME/wef
 cmake --build "$work/program/build"
 [[ $(WEFT_BACKEND=cpu "$work/program/build/my_program") == "15 on cpu:0" ]]
 
+mkdir "$work/tutorial"
+(
+  cd "$work/tutorial"
+  cp "$blocks/tutorial_1.cmake" CMakeLists.txt
+  export WEFT_BACKEND=cpu
+  for program in tutorial_1.cpp tutorial_finished.cpp; do
+    cp "$blocks/$program" main.cpp
+    type_in tutorial_1.sh
+  done
+  "$sources/tests/docs/tutorial_test.sh" build/poisson
+  type_in tutorial_2.sh
+  WEFT_BACKEND=opencl "$sources/tests/docs/tutorial_test.sh" build/poisson
+)
+
 type_in plugins_1.sh
 type_in mpi_2.sh
 printf '%s\n' '%%MatrixMarket matrix coordinate real general' '2 2 2' '1 1 2' '2 2 4' >system.mtx
@@ -40,9 +54,9 @@ shellcheck --exclude=SC2154 "$blocks/mpi_3.sh"
 
 ln -s "$test_build" build-test
 simulated=$test_build/tests/simulated
-type_in simulated-driver_1.sh
+type_in contributing-simulated-driver_1.sh
 LD_LIBRARY_PATH=$simulated/hip/amdhip64:$simulated/hip/rocsparse type_in hip_1.sh
-type_in level-zero_2.sh
+type_in contributing-testing_1.sh
 ZE_ENABLE_ALT_DRIVERS=$simulated/level_zero/libsimulated_level_zero.so type_in level-zero_1.sh
 
 # With no card, the report must say that its steps failed.

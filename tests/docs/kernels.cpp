@@ -6,7 +6,7 @@
 #include "weft/conformance.hpp"
 
 namespace weft::conformance {
-#include "conformance_1.cpp"
+#include "contributing-testing_1.cpp"
 }
 
 namespace manual {
@@ -86,7 +86,7 @@ TEST_CASE("conformance.md") {
   weft::conformance::Trial trial(weft::default_device());
   weft::conformance::example_checks().at(0).run(trial);
   CHECK(trial.failures().empty());
-#include "conformance_2.cpp"
+#include "conformance_1.cpp"
   CHECK(failures == 0);
   CHECK(weft::conformance::check_names("memory.large_read").size() == 1);
   CHECK(weft::conformance::check_names("memory.large_read", true).empty());
@@ -104,17 +104,19 @@ TEST_CASE("devices.md: two devices" * doctest::test_suite("opencl")) {
   CHECK(weft::to_host(back) == host_x);
 }
 
-TEST_CASE("cuda.md" * doctest::test_suite("cuda")) {
+TEST_CASE("cuda-and-hip.md: CUDA" * doctest::test_suite("cuda")) {
   const weft::Device device = weft::default_device();
+  const char* language = "cuda";
   auto x = weft::full(1000, 2.0);
-#include "cuda_1.cpp"
+#include "cuda-and-hip_1.cpp"
   CHECK(weft::to_host(x) == Numbers(1000, 5));
 }
 
-TEST_CASE("hip.md" * doctest::test_suite("hip")) {
+TEST_CASE("cuda-and-hip.md: HIP" * doctest::test_suite("hip")) {
   const weft::Device device = weft::default_device();
+  const char* language = "hip";
   auto x = weft::full(1000, 2.0);
-#include "hip_1.cpp"
+#include "cuda-and-hip_1.cpp"
   CHECK(weft::to_host(x) == Numbers(1000, 5));
 }
 

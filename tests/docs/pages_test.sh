@@ -10,7 +10,10 @@ fault() {
   status=1
 }
 
-fences=$(cat README.md docs/*.md | grep -cE '^ *```.')
+shopt -s globstar
+pages=(README.md docs/**/*.md)
+
+fences=$(cat "${pages[@]}" | grep -cE '^ *```.')
 ((fences == $#)) || fault "$# of $fences code blocks were extracted"
 for block; do
   grep -rqwF "$block" tests --exclude=Blocks.cmake || fault "no test uses $block"
@@ -18,7 +21,7 @@ done
 
 anchors_of() { sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'; }
 
-for page in README.md docs/*.md; do
+for page in "${pages[@]}"; do
   while IFS='#' read -r file anchor; do
     target=$(dirname "$page")/${file:-$(basename "$page")}
     if [[ ! -e $target ]]; then

@@ -1,4 +1,4 @@
-# Simulated drivers: see docs/simulated-driver.md. Nothing here is installed.
+# Simulated drivers: see docs/contributing/simulated-driver.md. Nothing here is installed.
 
 # The stand-ins export vendors' names, and share the engine's state with each other and with tests.
 set(CMAKE_CXX_VISIBILITY_PRESET default)

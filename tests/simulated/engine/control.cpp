@@ -30,7 +30,8 @@ Injection parse_injection(const std::string& text) {
   std::istringstream words(text);
   words >> name >> injection.device >> injection.spared;
   if (!names.contains(name) || !words.eof()) {
-    throw std::invalid_argument("'" + text + "' is not a fault: see docs/simulated-driver.md");
+    throw std::invalid_argument("'" + text +
+                                "' is not a fault: see docs/contributing/simulated-driver.md");
   }
   injection.fault = names.at(name);
   return injection;

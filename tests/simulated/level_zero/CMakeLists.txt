@@ -1,4 +1,4 @@
-# A Level Zero driver for the real loader: see docs/level-zero.md.
+# A Level Zero driver for the real loader: see docs/contributing/testing.md.
 
 find_library(WEFT_LEVEL_ZERO_LOADER ze_loader)
 find_library(WEFT_INTEL_OPENCL intelocl HINTS ${PROJECT_SOURCE_DIR}/.cache/intel-opencl/lib
@@ -8,7 +8,7 @@ if(NOT TARGET weft_level_zero)
 elseif(NOT TARGET weft_simulator OR NOT WEFT_OPENCL_INCLUDE_DIR OR NOT WEFT_LEVEL_ZERO_LOADER)
   set(missing "the test driver needs a native build on Linux, CL/cl.h and the Level Zero loader")
 elseif(NOT WEFT_INTEL_OPENCL)
-  set(missing "Intel's OpenCL runtime for CPUs was not found (see docs/level-zero.md)")
+  set(missing "Intel's OpenCL runtime for CPUs was not found (see docs/contributing/testing.md)")
 endif()
 if(missing AND level_zero IN_LIST WEFT_REQUIRED_BACKENDS)
   message(FATAL_ERROR "The tests must run on the Level Zero test driver, but ${missing}")
