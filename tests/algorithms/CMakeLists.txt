@@ -2,6 +2,9 @@ weft_test_program(algorithms OPTIMISED SOURCES expression_test.cpp operands_test
                   LIBRARIES weft::core Threads::Threads)
 weft_device_test(algorithms COMMAND test_algorithms)
 
+weft_test_program(sort OPTIMISED SOURCES sort_test.cpp LIBRARIES weft::core)
+weft_device_test(algorithms.sort COMMAND test_sort ON cpu)
+
 weft_test_program(unoptimised SOURCES division_test.cpp unlisted_test.cpp LIBRARIES weft::core)
 weft_device_test(algorithms.unoptimised COMMAND test_unoptimised)
 weft_device_test(checked.algorithms.unoptimised COMMAND test_unoptimised ENVIRONMENT WEFT_CHECK=1 ON cpu)

@@ -154,6 +154,19 @@ TEST_CASE("a CR LF that is split between two blocks is one line end") {
   }
 }
 
+TEST_CASE("a fault far into a large file is found at its line") {
+  const auto error_at_end = [](const std::string& symmetry, const std::string& last_lines) {
+    std::string text = "%%MatrixMarket matrix coordinate real " + symmetry + "\n9 9 300002\n";
+    for (int line = 0; line < 300000; ++line) text += line == 1000 ? "%\n2 1 1D0\n" : "2 1 1\n";
+    return error_of([&] { read_text(text + last_lines); });
+  };
+  CHECK_CONTAINS(error_at_end("general", "1 1 x\n1 1 1\n"), "a.mtx:300004: 'x' is not a number");
+  CHECK_CONTAINS(error_at_end("general", "1 1 1\n"), "file ends after 300001 of 300002");
+  CHECK_CONTAINS(error_at_end("general", "1 1 1\n1 1 1\n1 1 1\n"), "a.mtx:300006: more entries");
+  CHECK_CONTAINS(error_at_end("symmetric", "1 2 1\n1 1 1\n"), "a.mtx:300004: both (2,1) and (1,2)");
+  CHECK_CONTAINS(error_at_end("skew-symmetric", "3 3 1\n3 1 1\n"), "a.mtx:300004: nonzero diag");
+}
+
 TEST_CASE("a large shuffled file agrees with a map, and reports its progress") {
   constexpr int count = 200000;
   std::mt19937 random(7);

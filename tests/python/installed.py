@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-import scipy.sparse.linalg  # So that all that SciPy needs is loaded beforehand.
+import scipy.sparse.linalg  # noqa: F401 (so that all that SciPy needs is loaded beforehand)
 
 
 def loaded():
@@ -14,7 +14,7 @@ def loaded():
 
 
 before = loaded()
-import pyweft as weft  # noqa: E402
+import pyweft as weft
 
 line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(200, 200))
 A = sp.kronsum(line, line)

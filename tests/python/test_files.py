@@ -27,7 +27,11 @@ def same(a, b):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.complex128, np.int16])
 def test_npz(tmp_path, form, dtype):
     A = sample(dtype)
-    sp.save_npz(tmp_path / "a", A.tobsr((3, 2)) if form == "bsr" else A.asformat(form), compressed=form != "csc")
+    sp.save_npz(
+        tmp_path / "a",
+        A.tobsr((3, 2)) if form == "bsr" else A.asformat(form),
+        compressed=form != "csc",
+    )
     assert same(weft.read(tmp_path / "a.npz"), A)
     weft.write(tmp_path / "b.npz", A)
     assert same(sp.load_npz(tmp_path / "b.npz"), A)
@@ -75,7 +79,9 @@ def test_a_large_matrix_market_file_and_the_line_of_its_fault(tmp_path):
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
 def test_petsc_by_its_manual(tmp_path, index, dtype):
     A, b = sample(dtype), np.arange(6).astype(dtype)
-    matrix = np.r_[1211216, A.shape, A.nnz, np.diff(A.indptr), A.indices].astype(">" + index).tobytes()
+    matrix = (
+        np.r_[1211216, A.shape, A.nnz, np.diff(A.indptr), A.indices].astype(">" + index).tobytes()
+    )
     matrix += A.data.astype(">" + dtype).tobytes()
     vector = np.array([1211214, 6], ">" + index).tobytes() + b.astype(">" + dtype).tobytes()
     (tmp_path / "a").write_bytes(matrix + vector)
@@ -138,5 +144,6 @@ def test_convert_goes_round(tmp_path):
     names = ["0.mtx", "1.npz", "2.petsc", "3.npy", "4.txt", "5.petsc", "6.npz", "7.mtx.gz"]
     for k in range(7):
         subprocess.run([COMMAND, "convert", names[k], names[k + 1]], cwd=tmp_path, check=True)
-    assert same(scipy.io.mmread(gzip.open(tmp_path / "7.mtx.gz")), sample())
+    with gzip.open(tmp_path / "7.mtx.gz") as text:
+        assert same(scipy.io.mmread(text), sample())
     assert same(sp.load_npz(tmp_path / "1.npz"), sample())

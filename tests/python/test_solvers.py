@@ -39,7 +39,9 @@ def test_unsorted_repeated_and_wide_indices():
 
 
 def test_a_solver_is_kept_and_updated(poisson):
-    solver = weft.Solver(poisson, method="cg", preconditioner="amg", rtol=1e-12, multigrid={"coarsest_size": 20})
+    solver = weft.Solver(
+        poisson, method="cg", preconditioner="amg", rtol=1e-12, multigrid={"coarsest_size": 20}
+    )
     assert "cg, preconditioner amg" in repr(solver)
     columns = np.stack([x, x * x], axis=1)
     solver.update(2 * poisson)

@@ -15,14 +15,28 @@ COMMAND = Path(weft.__file__).parent / "bin/weft"
 
 
 @pytest.mark.parametrize(
-    "name", ["1138_bus", "Journals", "bcsstk03", "bcsstk13", "gr_30_30", "hangGlider_2", "mhd1280b", "nos7"]
+    "name",
+    [
+        "1138_bus",
+        "Journals",
+        "bcsstk03",
+        "bcsstk13",
+        "gr_30_30",
+        "hangGlider_2",
+        "mhd1280b",
+        "nos7",
+    ],
 )
 def test_eigenvalues_of_real_matrices(matrices, name):
     A = scipy.io.mmread(matrices / f"{name}.mtx.gz")
     exact = np.linalg.eigvalsh(A.toarray())
     shift = exact[len(exact) // 2] * 1.001
     nearest = np.sort(exact[np.argsort(abs(exact - shift))[:8]])
-    for options, expected in [({}, exact[:8]), ({"which": "largest"}, exact[-8:]), ({"shift": shift}, nearest)]:
+    for options, expected in [
+        ({}, exact[:8]),
+        ({"which": "largest"}, exact[-8:]),
+        ({"shift": shift}, nearest),
+    ]:
         values, vectors = weft.eigenpairs(A, count=8, **options)
         assert np.allclose(values, expected, rtol=1e-8, atol=1e-14 * abs(exact).max()), options
         assert abs(vectors.conj().T @ vectors - np.eye(8)).max() < 1e-10
@@ -40,7 +54,9 @@ def test_a_free_truss_has_three_rigid_modes(method, unit):
     stretch = sp.csr_array(stretch.reshape(len(bars), -1))
     K, M = stretch.T @ stretch, sp.diags_array(rng.uniform(1, 50, 120))
     values, vectors = weft.eigenpairs(unit * K, M, count=7, method=method)
-    assert np.allclose(values / unit, scipy.linalg.eigvalsh(K.toarray(), M.toarray())[:7], atol=1e-13)
+    assert np.allclose(
+        values / unit, scipy.linalg.eigvalsh(K.toarray(), M.toarray())[:7], atol=1e-13
+    )
     assert abs(vectors.T @ M @ vectors - np.eye(7)).max() < 1e-10
 
 
@@ -53,7 +69,13 @@ def test_well1033(matrices, method):
     A = scipy.io.mmread(matrices / "well1033.mtx.gz")
     b = np.cos(np.arange(1033.0))
     for matrix, given in (A, b), (A.T, b[:320]):
-        assert distance(weft.least_squares(matrix, given, method=method), np.linalg.pinv(matrix.toarray()) @ given) < 1e-7
+        assert (
+            distance(
+                weft.least_squares(matrix, given, method=method),
+                np.linalg.pinv(matrix.toarray()) @ given,
+            )
+            < 1e-7
+        )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -86,15 +108,32 @@ def test_a_fit_whose_normal_equations_would_lose_all_digits():
 
 
 def run(*words, folder):
-    return subprocess.run([COMMAND, *words], cwd=folder, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [COMMAND, *words], cwd=folder, capture_output=True, text=True, check=False
+    )
 
 
 def test_the_commands(tmp_path, poisson):
     sp.save_npz(tmp_path / "K.npz", poisson)
     sp.save_npz(tmp_path / "M.npz", 2 * sp.eye_array(144))
     exact = np.linalg.eigvalsh(poisson.toarray()) / 2
-    for flags, expected in ([], exact[:3]), (["--largest"], exact[-3:]), (["--near", "-1"], exact[:3]):
-        words = ["eigen", "K.npz", "--mass", "M.npz", "--count", "3", "--json", "-o", "x.npy", *flags]
+    for flags, expected in (
+        ([], exact[:3]),
+        (["--largest"], exact[-3:]),
+        (["--near", "-1"], exact[:3]),
+    ):
+        words = [
+            "eigen",
+            "K.npz",
+            "--mass",
+            "M.npz",
+            "--count",
+            "3",
+            "--json",
+            "-o",
+            "x.npy",
+            *flags,
+        ]
         report = json.loads(run(*words, folder=tmp_path).stdout)
         assert report["converged"] and max(report["residuals"]) < 1e-8
         assert np.allclose(report["eigenvalues"], expected)

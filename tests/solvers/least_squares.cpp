@@ -107,7 +107,8 @@ TEST_SUITE("least_squares") {
     auto x = zeros<double>(100);
     CHECK_CONTAINS(error_of([&] { least_squares(a, x, x); }), "200 x 100, but b has 100 elements");
     CHECK_CONTAINS(error_of([&] { least_squares(a, b, x, {.damping = -1}); }), "damping");
-    CHECK(least_squares(a, b, x, {.max_iterations = 1}).status == SolveStatus::iteration_limit);
+    CHECK(least_squares(a, b, x, {.method = "lsmr", .max_iterations = 1}).status ==
+          SolveStatus::iteration_limit);
     CHECK(least_squares(a, full(200, double{NAN}), x).status == SolveStatus::breakdown);
   }
 }

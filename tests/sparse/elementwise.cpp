@@ -177,4 +177,19 @@ TEST_CASE_TEMPLATE("reductions count the zeros, and scans follow the rows", M, F
   });
 }
 
+TEST_CASE("columns are reduced over many parts of the entries") {
+  constexpr int n = 50'000;
+  std::vector<int> rows, cols;
+  std::vector<double> values, sums(5), largest{-1, 0, -1, 0, 0};  // two columns are full
+  for (int k = 0; k < 3 * n; ++k) {
+    rows.push_back(k / 3);
+    cols.push_back(k % 3 == 0 ? 0 : k % 3 + (k > 2 * n + 1 ? 1 : 0));
+    values.push_back(-1 - k % 7);
+    sums[cols.back()] += values.back();
+  }
+  const auto a = Csr<double>::from_triplets(n, 5, rows, cols, values);
+  CHECK(to_host(reduce_columns(a, plus, 0.0)) == sums);
+  CHECK(to_host(reduce_columns(a, maximum, -99.0)) == largest);
+}
+
 }  // namespace weft::test

@@ -82,12 +82,25 @@ class Array:
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._held.dlpack_device
 
-    def __dlpack__(self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: bool | None = None) -> Any:
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: Any = None,
+        dl_device: Any = None,
+        copy: bool | None = None,
+    ) -> Any:
         # The work that made the array has ended, so any stream may read it.
-        where = self.device if dl_device is None or tuple(dl_device) == self.__dlpack_device__() else None
+        where = (
+            self.device
+            if dl_device is None or tuple(dl_device) == self.__dlpack_device__()
+            else None
+        )
         if where is None and (copy is False or dl_device[0] != _DLPACK_CPU):
             raise BufferError(f"the array is on {self.device.id}")
-        held = self._held.copy(where or _weft.device("cpu")) if copy or where is None else self._held
+        held = (
+            self._held.copy(where or _weft.device("cpu")) if copy or where is None else self._held
+        )
         return held.shared().__dlpack__(max_version=max_version)
 
     def __repr__(self) -> str:
@@ -144,9 +157,15 @@ def to_device(x: Any, device: DeviceLike = None) -> Array:
     """
     given, where = as_operand(x), device_of(device)
     if given.dtype.kind in "biu":
-        if given.dtype.itemsize == 8 and given.dtype.kind == "u" and np.any(np.asarray(given) >> 63):
+        if (
+            given.dtype.itemsize == 8
+            and given.dtype.kind == "u"
+            and np.any(np.asarray(given) >> 63)
+        ):
             raise OverflowError("an element does not fit int64")
-        dtype: np.dtype[Any] = np.dtype(np.int32 if np.can_cast(given.dtype, np.int32) else np.int64)
+        dtype: np.dtype[Any] = np.dtype(
+            np.int32 if np.can_cast(given.dtype, np.int32) else np.int64
+        )
     else:
         dtype = value_type(given.dtype)
     host = given.device if isinstance(given, Array) else _weft.device("cpu")

@@ -10,7 +10,9 @@ from . import _weft
 from ._arrays import DeviceLike, as_operand, device_of, held_as, like, value_type
 
 
-def held_matrix(matrix: Any, dtype: np.dtype[Any], where: _weft.Device, index_dtype: DTypeLike | None = None) -> _weft.Matrix:
+def held_matrix(
+    matrix: Any, dtype: np.dtype[Any], where: _weft.Device, index_dtype: DTypeLike | None = None
+) -> _weft.Matrix:
     """From any of SciPy's formats. The library checks the indices of the three that it takes."""
     if len(matrix.shape) != 2:
         raise ValueError(f"a matrix has two dimensions, but this has the shape {matrix.shape}")
@@ -32,7 +34,11 @@ def held_matrix(matrix: Any, dtype: np.dtype[Any], where: _weft.Device, index_dt
         index_dtype = np.int32 if fits and max(*matrix.shape, values.size) < 2**31 else np.int64
     indices = np.dtype(index_dtype)
     return _weft.matrix(
-        matrix.format, matrix.shape, held_as(first, indices, where), held_as(second, indices, where), held_as(values, dtype, where)
+        matrix.format,
+        matrix.shape,
+        held_as(first, indices, where),
+        held_as(second, indices, where),
+        held_as(values, dtype, where),
     )
 
 
@@ -44,7 +50,9 @@ class Matrix:
 
     __array_ufunc__ = None
 
-    def __init__(self, matrix: Any, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> None:
+    def __init__(
+        self, matrix: Any, *, dtype: DTypeLike | None = None, device: DeviceLike = None
+    ) -> None:
         if isinstance(matrix, _weft.Matrix):
             self._held: _weft.Matrix = matrix
             return
@@ -54,7 +62,9 @@ class Matrix:
         elif not sp.issparse(matrix):
             dense = np.asarray(as_operand(matrix))
             matrix = sp.coo_array(dense.astype(value_type(dense.dtype), copy=False))
-        self._held = held_matrix(matrix, value_type(matrix.dtype if dtype is None else dtype), where)
+        self._held = held_matrix(
+            matrix, value_type(matrix.dtype if dtype is None else dtype), where
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -87,7 +97,11 @@ class Matrix:
         return sp.csr_array(parts, shape=self.shape)
 
     def _as(self, dtype: np.dtype[Any], where: _weft.Device, is_wide: bool = False) -> _weft.Matrix:
-        if self.dtype == dtype and self.device == where and (not is_wide or self._held.index_dtype == "int64"):
+        if (
+            self.dtype == dtype
+            and self.device == where
+            and (not is_wide or self._held.index_dtype == "int64")
+        ):
             return self._held
         return held_matrix(self.to_scipy(), dtype, where, np.int64 if is_wide else None)
 

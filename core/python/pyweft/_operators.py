@@ -32,7 +32,9 @@ def dtype_of(operand: Any) -> np.dtype[Any]:
     return np.dtype(np.float32) if callable(operand) else as_operand(operand).dtype
 
 
-def held_operator(operand: Any, dtype: np.dtype[Any], where: _weft.Device, size: int | None = None) -> tuple[_weft.Operator, bool]:
+def held_operator(
+    operand: Any, dtype: np.dtype[Any], where: _weft.Device, size: int | None = None
+) -> tuple[_weft.Operator, bool]:
     """Also whether it is new, so that a solver may take it over. `size` is for a bare function."""
     if isinstance(operand, Operator) and operand.dtype == dtype and operand.device == where:
         return operand._held, False
@@ -42,7 +44,9 @@ def held_operator(operand: Any, dtype: np.dtype[Any], where: _weft.Device, size:
         return _weft.sparse_operator(held_matrix(operand, dtype, where), True), True
     if hasattr(operand, "matvec"):
         adjoint = getattr(operand, "rmatvec", None)
-        return Operator(operand.matvec, operand.shape, dtype, adjoint=adjoint, device=where)._held, True
+        return Operator(
+            operand.matvec, operand.shape, dtype, adjoint=adjoint, device=where
+        )._held, True
     if callable(operand):
         if size is None:
             raise TypeError("a bare function has no shape: wrap it as Operator(function, shape)")
@@ -62,11 +66,27 @@ class Operator:
 
     __array_ufunc__ = None
 
-    def __init__(self, function: Function, shape: tuple[int, int], dtype: DTypeLike = np.float64, *, adjoint: Function | None = None, device: DeviceLike = None) -> None:
+    def __init__(
+        self,
+        function: Function,
+        shape: tuple[int, int],
+        dtype: DTypeLike = np.float64,
+        *,
+        adjoint: Function | None = None,
+        device: DeviceLike = None,
+    ) -> None:
         values = value_type(dtype)
         rows, cols = map(int, shape)
         backward = None if adjoint is None else _checked(adjoint, cols, values)
-        self._hold(_weft.function_operator(device_of(device), (rows, cols), values.name, _checked(function, rows, values), backward))
+        self._hold(
+            _weft.function_operator(
+                device_of(device),
+                (rows, cols),
+                values.name,
+                _checked(function, rows, values),
+                backward,
+            )
+        )
 
     def _hold(self, held: _weft.Operator) -> None:
         self._held = held

@@ -43,7 +43,9 @@ def _overall(results: list[_weft.Result]) -> Result:
     first = next((one for one in results if not one.converged), results[0])
     numbers = first.iterations, first.residual, first.scaled_residual
     if len(results) > 1:
-        most = np.max([(one.iterations, one.residual, one.scaled_residual) for one in results], axis=0)
+        most = np.max(
+            [(one.iterations, one.residual, one.scaled_residual) for one in results], axis=0
+        )
         numbers = int(most[0]), float(most[1]), float(most[2])
     return Result(first.converged, first.reason, *numbers, *first.road)
 
@@ -67,7 +69,9 @@ def _options(options: dict[str, Any]) -> _weft.Options:
     null_space = on_host(options.pop("null_space", None))
     near_null_space = on_host(options.pop("near_null_space", None))
     coordinates = None if nodes is None else on_host(np.asarray(nodes).ravel())
-    return _weft.options(list(_settings(options)), null_space, near_null_space, coordinates, dimensions)
+    return _weft.options(
+        list(_settings(options)), null_space, near_null_space, coordinates, dimensions
+    )
 
 
 def _common_type(dtype: DTypeLike | None, *operands: Any) -> np.dtype[Any]:
@@ -105,7 +109,15 @@ class Solver(_Inverse):
 
     _held: _weft.Solver
 
-    def __init__(self, A: Any, *, preconditioner: Any = None, dtype: DTypeLike | None = None, device: DeviceLike = None, **options: Any) -> None:
+    def __init__(
+        self,
+        A: Any,
+        *,
+        preconditioner: Any = None,
+        dtype: DTypeLike | None = None,
+        device: DeviceLike = None,
+        **options: Any,
+    ) -> None:
         values, where = _common_type(dtype, A), device_of(device, A)
         matrix, is_new = held_operator(A, values, where)
         own = None
@@ -143,9 +155,19 @@ class Preconditioner(_Inverse):
     It serves as `M=` in `scipy.sparse.linalg`. The options are those of Solver.
     """
 
-    def __init__(self, A: Any, name: str = "amg", *, dtype: DTypeLike | None = None, device: DeviceLike = None, **options: Any) -> None:
+    def __init__(
+        self,
+        A: Any,
+        name: str = "amg",
+        *,
+        dtype: DTypeLike | None = None,
+        device: DeviceLike = None,
+        **options: Any,
+    ) -> None:
         matrix, is_new = held_operator(A, _common_type(dtype, A), device_of(device, A))
-        self._hold(_weft.preconditioner(matrix, is_new, _options({**options, "preconditioner": name})))
+        self._hold(
+            _weft.preconditioner(matrix, is_new, _options({**options, "preconditioner": name}))
+        )
 
 
 class Factorization(_Inverse):
@@ -153,8 +175,12 @@ class Factorization(_Inverse):
 
     _held: _weft.Factorization
 
-    def __init__(self, A: Any, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> None:
-        self._hold(_weft.factorization(*held_operator(A, _common_type(dtype, A), device_of(device, A))))
+    def __init__(
+        self, A: Any, *, dtype: DTypeLike | None = None, device: DeviceLike = None
+    ) -> None:
+        self._hold(
+            _weft.factorization(*held_operator(A, _common_type(dtype, A), device_of(device, A)))
+        )
 
     def solve(self, b: Any, *, adjoint: bool = False) -> Any:
         """Solves A x = b, or with the conjugate transpose of A."""
@@ -183,7 +209,16 @@ def solve(A: Any, b: Any, *, x0: Any = None, device: DeviceLike = None, **option
     return x
 
 
-def least_squares(A: Any, b: Any, *, damping: float = 0, method: str = "auto", rtol: float | None = None, max_iterations: int | None = None, device: DeviceLike = None) -> Any:
+def least_squares(
+    A: Any,
+    b: Any,
+    *,
+    damping: float = 0,
+    method: str = "auto",
+    rtol: float | None = None,
+    max_iterations: int | None = None,
+    device: DeviceLike = None,
+) -> Any:
     """The shortest x that minimises ‖b − Ax‖² + damping² ‖x‖². Raises NotConverged otherwise.
 
     A may have any shape and rank. An operator needs an adjoint.
@@ -191,7 +226,9 @@ def least_squares(A: Any, b: Any, *, damping: float = 0, method: str = "auto", r
     given = as_operand(b)
     values, where = _common_type(None, A, given), device_of(device, A, given)
     matrix, _ = held_operator(A, values, where)
-    x, results = _weft.least_squares(matrix, held_as(given, values, where), damping, method, rtol, max_iterations)
+    x, results = _weft.least_squares(
+        matrix, held_as(given, values, where), damping, method, rtol, max_iterations
+    )
     result = _overall(results)
     if not result.converged:
         raise NotConverged(result.reason, like(x, given))

@@ -49,11 +49,17 @@ class Operands:
 
         def normal(count: int) -> Any:
             parts = rng.standard_normal((2, count))
-            return (parts[0] + 1j * parts[1] if self.type_name == "complex" else parts[0]).astype(value)
+            return (parts[0] + 1j * parts[1] if self.type_name == "complex" else parts[0]).astype(
+                value
+            )
 
         def triplets(count: int, n: int = 0) -> Any:
-            own, rows, cols = (mesh_positions if self.pattern == "mesh" else hub_positions)(rng, count)
-            return sp.coo_array((normal(rows.size), (rows.astype(index), cols.astype(index))), (n or own,) * 2)
+            own, rows, cols = (mesh_positions if self.pattern == "mesh" else hub_positions)(
+                rng, count
+            )
+            return sp.coo_array(
+                (normal(rows.size), (rows.astype(index), cols.astype(index))), (n or own,) * 2
+            )
 
         self.x, self.y = normal(self.size), np.abs(normal(self.size)).astype(value)
         self.keys, self.out = self.x.real.copy(), self.x.copy()
@@ -63,13 +69,20 @@ class Operands:
         self.n = n = self.a.shape[0]
         # A hub makes A A nearly dense, so there the second factor has short rows.
         near = (np.arange(n).repeat(3), rng.integers(0, n, 3 * n))
-        self.thin = self.a if self.pattern == "mesh" else sp.csr_array((normal(3 * n), near), (n, n))
+        self.thin = (
+            self.a if self.pattern == "mesh" else sp.csr_array((normal(3 * n), near), (n, n))
+        )
         for matrix in self.a, self.b, self.thin:
-            matrix.indices, matrix.indptr = matrix.indices.astype(index), matrix.indptr.astype(index)
+            matrix.indices, matrix.indptr = (
+                matrix.indices.astype(index),
+                matrix.indptr.astype(index),
+            )
 
         for name in "x", "y", "keys", "order":
             np.save(self.folder / name, getattr(self, name))
-        for name, part in zip(("rows", "cols", "values"), (*self.listed.coords, self.listed.data), strict=True):
+        for name, part in zip(
+            ("rows", "cols", "values"), (*self.listed.coords, self.listed.data), strict=True
+        ):
             np.save(self.folder / name, part)
         for name in "a", "b", "thin":
             sp.save_npz(self.folder / name, getattr(self, name), compressed=False)

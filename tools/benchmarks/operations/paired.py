@@ -35,7 +35,10 @@ def compare(ours: Side, peers: dict[str, Side]) -> tuple[float, float, str]:
             time.sleep(REST_SECONDS)
             times[name].append(sides[name](calls[name]))
     ratio, best = min(
-        (statistics.median(t / own for t, own in zip(times[name], times["Weft"], strict=True)), name)
+        (
+            statistics.median(t / own for t, own in zip(times[name], times["Weft"], strict=True)),
+            name,
+        )
         for name in peers
     )
     return statistics.median(times["Weft"]), ratio, best

@@ -62,7 +62,9 @@ def scipy_peers(o: Operands) -> dict[str, Call]:
         "to_coo": a.tocoo,
         "add": lambda: a + b,
         "broadcast": lambda: a + b,
-        "scale_rows": lambda: sp.csr_array((a.data * x.repeat(np.diff(a.indptr)), a.indices, a.indptr), a.shape),
+        "scale_rows": lambda: sp.csr_array(
+            (a.data * x.repeat(np.diff(a.indptr)), a.indices, a.indptr), a.shape
+        ),
         "diagonal": a.diagonal,
         "lower_triangle": lambda: sp.tril(a, format="csr"),
         "drop_small": drop_small,
@@ -93,7 +95,9 @@ def graphblas_peers(o: Operands) -> dict[str, Call]:
         return lambda: expression().new().wait()
 
     return {
-        "from_triplets": lambda: gb.Matrix.from_coo(rows, cols, o.listed.data, nrows=o.n, ncols=o.n, dup_op=gb.binary.plus).wait(),
+        "from_triplets": lambda: gb.Matrix.from_coo(
+            rows, cols, o.listed.data, nrows=o.n, ncols=o.n, dup_op=gb.binary.plus
+        ).wait(),
         "transpose": finished(lambda: a.T),
         "add": finished(lambda: a.ewise_add(b, gb.binary.plus)),
         "lower_triangle": finished(lambda: a.select("tril")),

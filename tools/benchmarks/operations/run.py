@@ -29,7 +29,9 @@ class Program:
     def __init__(self, folder: Path, operands: Operands) -> None:
         self.folder = operands.folder
         command = [str(folder / "weft_benchmark_operations"), str(self.folder), operands.type_name]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
 
     def time(self, operation: str, calls: int) -> float:
         assert self.process.stdin and self.process.stdout
@@ -38,7 +40,11 @@ class Program:
 
     def result(self, operation: str, is_sparse: bool) -> Any:
         self.time(operation, 0)
-        return sp.load_npz(self.folder / "result.npz") if is_sparse else np.load(self.folder / "result.npy")
+        return (
+            sp.load_npz(self.folder / "result.npz")
+            if is_sparse
+            else np.load(self.folder / "result.npy")
+        )
 
 
 def agrees(operation: str, found: Any, expected: Any, o: Operands) -> bool:
@@ -65,7 +71,9 @@ def python_calls(o: Operands) -> dict[str, Any]:
     }
 
 
-def measure(programs: Path, o: Operands, wanted: list[str]) -> Iterator[tuple[str, str, bool, Side, dict[str, Side]]]:
+def measure(
+    programs: Path, o: Operands, wanted: list[str]
+) -> Iterator[tuple[str, str, bool, Side, dict[str, Side]]]:
     """Each operation, its interface, whether it is right, and the sides to time."""
     program, in_python = Program(programs, o), python_calls(o)
     with program.process:
@@ -75,18 +83,38 @@ def measure(programs: Path, o: Operands, wanted: list[str]) -> Iterator[tuple[st
             expected = next(iter(calls.values()))().copy()
             peers = {name: side_of(call) for name, call in calls.items()}
             found = program.result(operation, sp.issparse(expected))
-            yield operation, "C++", agrees(operation, found, expected, o), partial(program.time, operation), peers
+            yield (
+                operation,
+                "C++",
+                agrees(operation, found, expected, o),
+                partial(program.time, operation),
+                peers,
+            )
             if call := in_python.get(operation):
                 found = call()
                 found = found.to_scipy() if isinstance(found, pyweft.Matrix) else found
-                yield operation, "Python", agrees(operation, found, expected, o), side_of(call), peers
+                yield (
+                    operation,
+                    "Python",
+                    agrees(operation, found, expected, o),
+                    side_of(call),
+                    peers,
+                )
     if not wanted or "convert" in wanted:
         source, target = o.folder / "a.mtx", o.folder / "converted.npz"
         command = [str(programs / "weft"), "convert", str(source), str(target)]
         ours = side_of(lambda: subprocess.run(command, check=True, capture_output=True))
-        peer = side_of(lambda: sp.save_npz(o.folder / "peer.npz", mmread(source).tocsr(), compressed=False))
+        peer = side_of(
+            lambda: sp.save_npz(o.folder / "peer.npz", mmread(source).tocsr(), compressed=False)
+        )
         ours(1)
-        yield "convert", "CLI", agrees("convert", sp.load_npz(target), o.a, o), ours, {"SciPy": peer}
+        yield (
+            "convert",
+            "CLI",
+            agrees("convert", sp.load_npz(target), o.a, o),
+            ours,
+            {"SciPy": peer},
+        )
 
 
 def main() -> int:
@@ -101,7 +129,9 @@ def main() -> int:
     for size, type_name, pattern in itertools.product(given.sizes, given.types, given.patterns):
         with tempfile.TemporaryDirectory() as folder:
             operands = Operands(Path(folder), int(size), type_name, pattern)
-            for operation, interface, is_right, ours, peers in measure(given.programs.resolve(), operands, given.only):
+            for operation, interface, is_right, ours, peers in measure(
+                given.programs.resolve(), operands, given.only
+            ):
                 seconds, ratio, peer = compare(ours, peers)
                 all_agree &= is_right
                 print(

@@ -60,8 +60,18 @@ def modes(name: str, K: Any, M: Any, peer: Any) -> bool:
 def surface_fit(n: int) -> bool:
     """Heights on an n x n grid from noisy samples at some nodes, with a penalty on curvature."""
     nodes = RNG.choice(n * n, n * n // 4, replace=False)
-    bend, unit = sp.diags_array([0.1, -0.2, 0.1], offsets=[0, 1, 2], shape=(n - 2, n)), sp.eye_array(n)
-    A = sp.vstack([sp.eye_array(n * n, format="csr")[nodes], sp.kron(bend, unit, "csr"), sp.kron(unit, bend, "csr")], "csr")
+    bend, unit = (
+        sp.diags_array([0.1, -0.2, 0.1], offsets=[0, 1, 2], shape=(n - 2, n)),
+        sp.eye_array(n),
+    )
+    A = sp.vstack(
+        [
+            sp.eye_array(n * n, format="csr")[nodes],
+            sp.kron(bend, unit, "csr"),
+            sp.kron(unit, bend, "csr"),
+        ],
+        "csr",
+    )
     b = np.zeros(A.shape[0])
     b[: nodes.size] = np.sin(nodes // n * 9 / n) + 0.05 * RNG.standard_normal(nodes.size)
     exact = spsolve((A.T @ A).tocsc(), A.T @ b)
@@ -75,7 +85,12 @@ def surface_fit(n: int) -> bool:
     # The peer needs only 1e-8, even where Weft is better.
     error = error_of(pyweft.least_squares(A, b))
     enough = next(10.0**-k for k in range(6, 16) if error_of(peer(10.0**-k)) <= max(error, 1e-8))
-    return report(f"surface fit against lsmr, {n * n} unknowns", lambda: pyweft.least_squares(A, b), lambda: peer(enough), error)
+    return report(
+        f"surface fit against lsmr, {n * n} unknowns",
+        lambda: pyweft.least_squares(A, b),
+        lambda: peer(enough),
+        error,
+    )
 
 
 def main() -> int:
