@@ -27,7 +27,7 @@ constexpr auto equilibrium(int q, auto density, auto u) {
 
 // A little off the middle, so that the wake becomes unsteady soon.
 constexpr auto is_solid(auto y, auto x) {
-  const Vec offset{y - (height / 2 + 0.3F), x - width / 5.F};
+  const Vec offset{y - (height / 2.F + 0.3F), x - width / 5.F};
   return dot(offset, offset) < diameter * diameter / 4;
 }
 

@@ -16,8 +16,9 @@ void check_sorts(std::vector<Key> keys) {
   auto moved = weft::to_device(order);
   weft::sort_by_key(alone.clone(), moved);
   weft::sort(alone);
-  std::ranges::stable_sort(order, [&](int a, int b) {
-    return keys[a] < keys[b] || (std::isnan(keys[b]) && !std::isnan(keys[a]));
+  std::ranges::sort(order, {}, [&](int k) {
+    const bool is_nan = std::isnan(keys[k]);
+    return std::tuple(is_nan, is_nan ? Key() : keys[k], k);
   });
   CHECK(weft::to_host(moved) == order);
   const std::vector<Key> found = weft::to_host(alone);
@@ -40,8 +41,8 @@ TEST_CASE_TEMPLATE("sorts are stable whatever the keys' spread", Key, double, fl
       [&](int) { return Key(below(2'000'000'000) - 1'000'000'000) / Key(3); },
       [&](int) { return Key(below(5)); },
       [&](int k) { return k == 7 ? Limits::max() : Key(below(1000)); },
-      [&](int k) { return Key((k / 20 << 16) + below(9)); },
-      [&](int) { return Key(below(1000) << below(21)); },
+      [&](int k) { return Key((std::int64_t{k / 20} << 16) + below(9)); },
+      [&](int) { return Key(std::int64_t{below(1000)} << below(21)); },
       [&](int) { return below(3) == 0 ? special[below(6)] : Key(below(99) - 50); },
       [&](int k) { return Key(k % 32'768); }};
   for (const int size : {2, 33, 3000, 32'769, 300'000}) {

@@ -91,6 +91,15 @@ TEST_SUITE("alone") {
     Solver solver(poisson3d<double>(40));
     auto solution = zeros<double>(64'000);
     CHECK(solver.solve(full(64'000, 1.0), solution).converged);
+    // Lanes would only gather from rows of unequal length.
+    const auto a = poisson3d<double>(40);
+    const auto row_sum = [](auto row, auto matrix, auto to) {
+      auto total = var(row, 0.0);
+      for (auto k : matrix.row(row)) total += abs(matrix.values()[k]);
+      to[row] = total;
+    };
+    parallel_for(a.rows(), row_sum, a, solution);
+    CHECK(sum(solution) == 6 * 64'000 + 6 * 39 * 1600);
     CHECK(kernels_built() == 0);
     CHECK_FALSE(is_mapped("libweft-compiler"));
   }

@@ -116,7 +116,7 @@ TEST_CASE("cuda-and-hip.md: HIP" * doctest::test_suite("hip")) {
   const weft::Device device = weft::default_device();
   const char* language = "hip";
   auto x = weft::full(1000, 2.0);
-#include "cuda-and-hip_1.cpp"
+#include "cuda-and-hip_1.cpp"  // NOLINT(readability-duplicate-include)
   CHECK(weft::to_host(x) == Numbers(1000, 5));
 }
 

@@ -146,6 +146,13 @@ TEST_CASE("a range with large plain bounds is one loop") {
       }
     }
   });
+  check_body([](auto i, auto& y) {
+    for (const int j : range(0, 65)) {
+      for (const int k : range(0, 66)) {
+        for (const int m : range(0, 67)) y += i * j + k - m;
+      }
+    }
+  });
   // Passes that differ in more than numbers are unrolled.
   check_body([](auto i, auto& y) {
     for (const int k : range(0, 100)) k % 7 == 0 ? y ^= i : y += k;
@@ -180,14 +187,14 @@ TEST_CASE("what is no exit is refused") {
                    y[i] = 2 * i;
                  }),
                  cure);
-  CHECK_CONTAINS(refusal([](auto i, auto y) {
-                   int kept = 0;
-                   for (int k = 0; k < 4; ++k) {
-                     if (when(i == k)) continue;
-                     y[4 * i + kept++] = k;
-                   }
-                 }),
-                 cure);
+  const auto counts_passes = [](auto i, auto y) {
+    int kept = 0;
+    for (int k = 0; k < 4; ++k) {
+      if (when(i == k)) continue;
+      y[4 * i + kept++] = k;
+    }
+  };
+  CHECK_CONTAINS(refusal(counts_passes), cure);
   CHECK_CONTAINS(refusal([](auto i, auto y) {
                    int kept = 0;
                    for (const int k : range(0, 100)) {

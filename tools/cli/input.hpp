@@ -39,8 +39,8 @@ class MatrixInput {
   template <class T>
   HostDense<T> load_dense() {
     ProgressLine progress;
-    return file_.value().read_dense<T>(
-        progress.reading());  // NOLINT(bugprone-unchecked-optional-access)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+    return file_.value().read_dense<T>(progress.reading());
   }
 
   /// Collective: this rank's rows of a generated problem.

@@ -53,10 +53,11 @@ class LineReader {
   /// Takes the next word if it is a number in its most common spelling.
   template <class T>
   bool take(T& number) {
-    const char* const end = rest_.data() + rest_.size();
-    const auto [stop, error] = std::from_chars(rest_.data(), end, number);
+    const char* const start = rest_.data();
+    const char* const end = start + rest_.size();
+    const auto [stop, error] = std::from_chars(start, end, number);
     if (error != std::errc() || (stop != end && !is_blank(*stop))) return false;
-    last_word_ = {rest_.data(), stop};
+    last_word_ = {start, stop};
     rest_ = {stop, end};
     skip_blanks();
     return true;

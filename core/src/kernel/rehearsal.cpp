@@ -18,6 +18,8 @@ constexpr int most_compilers = 16;
 }  // namespace
 
 struct Rehearsal::State {
+  State(DeviceState& where, std::function<void()> what) : device(where), script(std::move(what)) {}
+
   static State*& of_script() {
     thread_local State* state = nullptr;
     return state;
@@ -77,11 +79,11 @@ struct Rehearsal::State {
   std::function<void()> script;
   const int exceptions = std::uncaught_exceptions();
   bool has_started = false;
-  std::vector<std::thread> threads{};
+  std::vector<std::thread> threads;
 
-  std::mutex mutex{};
-  std::condition_variable changed{};
-  std::deque<KernelSource> waiting{};
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<KernelSource> waiting;
   bool has_ended = false;
   bool is_cancelled = false;
 };
@@ -91,7 +93,7 @@ Rehearsal::Rehearsal(Device device, std::function<void()> script) {
   // A checked kernel has another trace.
   if (state.info.kind == WEFT_KIND_CPU || state.is_checked || is_rehearsing() || before_compiling())
     return;
-  state_.reset(new State{state, std::move(script)});
+  state_ = std::make_unique<State>(state, std::move(script));
   before_compiling() = [this](const DeviceState& compiler) {
     if (&compiler == &state_->device && !std::exchange(state_->has_started, true)) state_->start();
   };

@@ -251,8 +251,8 @@ ir::Id Tracer::intern(Type type, std::uint32_t element_bytes, std::string_view b
             table.bytes == bytes);
   });
   const auto number = static_cast<ir::Id>(found - tables.begin());
-  if (found == tables.end())
-    tables.push_back({type, element_bytes, std::string(bytes), bytes.data()});
+  const char* const origin = bytes.data();
+  if (found == tables.end()) tables.push_back({type, element_bytes, std::string(bytes), origin});
   return number;
 }
 

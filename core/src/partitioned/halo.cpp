@@ -116,9 +116,10 @@ void Halo::send(int from, const std::function<void()>& meanwhile) {
     backend::Context& context = device.context();
     context.synchronize_event(ready.handle);
     if (!outgoing.staged.empty()) {
-      if (!buffers_->aside) buffers_->aside.emplace(sources_.device());
+      std::optional<Stream>& aside = buffers_->aside;
+      if (!aside) aside.emplace(sources_.device());
       const std::int64_t bytes = bytes_of<Word>(outgoing.words.size());
-      context.read(buffers_->aside->weft_state().handle, outgoing.staged.data(),
+      context.read(aside->weft_state().handle, outgoing.staged.data(),
                    to_abi(outgoing.words.weft_address()), bytes);
       count(&Counters::bytes_to_host, bytes);
     }

@@ -9,7 +9,7 @@ namespace {
 constexpr float dominant_excess = 0.01F;
 constexpr int sum_roundings = 16;
 // Values that were written with few digits leave this much of a sum that should be 0.
-constexpr float noise = 1e-5F;
+constexpr float printing_error = 1e-5F;
 
 constexpr void add_entries(auto a, auto row, auto& sum, auto& size) {
   for (auto k : a.row(row)) {
@@ -36,7 +36,7 @@ constexpr auto balance_row = [](auto row, auto a, auto coupling, auto is_anchore
   return std::array{cast<R>(is_free),
                     select(is_free, magnitude / size, R()),
                     cast<R>(is_free & (signed_sum > dominant_excess * size)),
-                    select(is_free, signed_sum + noise * size, R()),
+                    select(is_free, signed_sum + printing_error * size, R()),
                     cast<R>(holds),
                     select(is_free, 1 - diagonal_size / size, R())};
 };

@@ -7,7 +7,7 @@ namespace weft::detail {
 namespace {
 
 // A row's terms cancel to a share t in all of these with a chance of about t³.
-constexpr int probes = 3;
+constexpr int probe_count = 3;
 // A CPU follows this many columns of a dense matrix down their rows at once.
 constexpr std::int64_t columns_in_a_sweep = 16;
 
@@ -130,7 +130,7 @@ void RowSums<T>::magnitudes(View<const T> x, View<T> y) {
     });
   }
   Operator<T>& function = matrix_.weft_state();
-  for (std::uint32_t salt = 1; salt <= probes; ++salt) {
+  for (std::uint32_t salt = 1; salt <= probe_count; ++salt) {
     parallel_for(y.size(), randomize_signs, function.blocks.first(), salt, x, probe_);
     function.apply(DenseView(probe_.view()), DenseView(image_.view()));
     parallel_for(y.size(), add_magnitude, read_only(image_), y);

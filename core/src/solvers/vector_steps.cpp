@@ -18,7 +18,7 @@ constexpr auto share_of_size = [](auto i, auto share, auto x) {
 
 constexpr auto draw_element = [](auto j, auto i, auto first, auto seed, auto x) {
   const auto bits = scrambled_index(scrambled_index(first + i) + scrambled_index(seed + j));
-  x(i, j) = cast<float>(bits) / float{1 << 30} - 1;
+  x(i, j) = cast<float>(bits) / 0x1p30F - 1;
 };
 
 }  // namespace

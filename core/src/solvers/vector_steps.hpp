@@ -19,7 +19,9 @@ template <class T>
 using ManySums = std::array<T, 5>;
 
 constexpr auto is_finite(auto value) {
-  return weft::isfinite(weft::real(value)) & weft::isfinite(weft::imag(value));
+  const auto has_finite_real = weft::isfinite(weft::real(value));
+  const auto has_finite_imag = weft::isfinite(weft::imag(value));
+  return has_finite_real & has_finite_imag;
 }
 
 constexpr auto inverse_or_zero(auto value) { return select(value == 0, 0, 1 / value); }

@@ -20,7 +20,14 @@ struct Cycles {
   double vector;
 };
 
-Cycles access_cycles(const Program& program, const Version& version, Id id) {
+// How often a block runs: for an item, and for a vector.
+struct Runs {
+  double scalar = 1;
+  double vector = 1;
+  bool is_in_divergent_loop = false;
+};
+
+Cycles access_cycles(const Program& program, const Version& version, Id id, const Runs& runs) {
   const ir::Instruction& in = program[id];
   const double lanes = version.tile.lanes;
   if (ir::is_atomic(in.op))
@@ -31,7 +38,9 @@ Cycles access_cycles(const Program& program, const Version& version, Id id) {
   const int bundle = version.bundles.number[id];
   const double sharing =
       bundle == Bundles::none ? 1 : double(version.bundles.all[bundle].members.size());
-  return {scalar, 0.5 + lanes * (scalar + 1) / sharing};
+  // A scalar loop walks its own row, whereas lanes make a masked gather across many.
+  const double for_a_lane = runs.is_in_divergent_loop ? 4 : scalar + 1;
+  return {scalar, 0.5 + lanes * for_a_lane / sharing};
 }
 
 Cycles maths_cycles(Op op, double lanes) {
@@ -46,7 +55,7 @@ Cycles maths_cycles(Op op, double lanes) {
   return {op == Op::fabs || op == Op::fma ? 0.5 : 3, 1};
 }
 
-Cycles cycles_of(const Program& program, const Version& version, Id id) {
+Cycles cycles_of(const Program& program, const Version& version, Id id, const Runs& runs) {
   const ir::Instruction& in = program[id];
   const double lanes = version.tile.lanes;
   if (in.op == Op::if_then || in.op == Op::exit_unless) {
@@ -55,7 +64,7 @@ Cycles cycles_of(const Program& program, const Version& version, Id id) {
                ? Cycles{0.3, 0.3}
                : Cycles{in.op == Op::if_then ? 4. : 2., 1.5};
   }
-  if (ir::is_access(in.op)) return access_cycles(program, version, id);
+  if (ir::is_access(in.op)) return access_cycles(program, version, id, runs);
   if (!is_pure(in.op) || in.op == Op::constant) return {0, 0};
   if (ir::is_math(in.op)) return maths_cycles(in.op, lanes);
   const bool divides = in.op == Op::divide || in.op == Op::modulo;
@@ -108,8 +117,7 @@ bool is_plain_stream(const Program& program, const RegionPlan& work, int own_bra
 Cost estimate_cost(const Plan& plan) {
   const Program& program = plan.program;
   Cost cost;
-  // How often each open block runs: for an item, and for a vector.
-  std::vector<Cycles> runs{{1, 1}};
+  std::vector<Runs> runs(1);  // For each open block.
   for (Id id = 0; id < program.code.size(); ++id) {
     const Op op = program[id].op;
     const bool is_boundary = program.is_boundary[id];
@@ -117,7 +125,7 @@ Cost estimate_cost(const Plan& plan) {
     if (ir::closes_block(op)) runs.pop_back();
     if (!is_boundary) {
       const Version& version = planned->usual;
-      const Cycles cycles = cycles_of(program, version, id);
+      const Cycles cycles = cycles_of(program, version, id, runs.back());
       const bool is_uniform = !ir::is_control(op) && version.shapes[id].is_uniform();
       const double scalar_sharing = planned->runs_once ? plan.items() : 1;
       const double sharing = planned->runs_once ? plan.items()
@@ -135,7 +143,8 @@ Cost estimate_cost(const Plan& plan) {
       factor.scalar = passes ? static_cast<double>(*passes) : usual_passes;
       factor.vector = factor.scalar * (is_divergent ? divergent_loop_waste : 1);
     }
-    runs.push_back({runs.back().scalar * factor.scalar, runs.back().vector * factor.vector});
+    runs.push_back({runs.back().scalar * factor.scalar, runs.back().vector * factor.vector,
+                    runs.back().is_in_divergent_loop || (op == Op::loop && is_divergent)});
   }
   cost.compiled *= double(plan.padded_items()) / plan.items();
   return cost;

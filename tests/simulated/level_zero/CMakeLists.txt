@@ -44,7 +44,7 @@ set_target_properties(simulated_level_zero PROPERTIES UNITY_BUILD ON UNITY_BUILD
 
 # The stand-in has the real loader's name. So it links an empty library that is named by the real
 # loader's path.
-file(CONFIGURE OUTPUT nothing.c CONTENT "int nothing;")
+file(CONFIGURE OUTPUT nothing.c CONTENT "int nothing;\n")
 add_library(real_level_zero_loader SHARED ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
 set_target_properties(real_level_zero_loader PROPERTIES NO_SONAME ON
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/new_loader)

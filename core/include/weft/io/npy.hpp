@@ -42,7 +42,8 @@ Array<T, Rank> read_npy(Place place, const std::string& path) {
   Array<T, Rank> array;
   detail::read_npy_as(path, detail::npy_type<T>, extents, [&](std::string_view elements) {
     array = Array<T, Rank>(place, extents);
-    detail::write_bytes(place, array.weft_address(), elements.data(), std::ssize(elements));
+    const void* bytes = elements.data();
+    detail::write_bytes(place, array.weft_address(), bytes, std::ssize(elements));
   });
   return array;
 }

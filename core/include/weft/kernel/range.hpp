@@ -10,6 +10,8 @@ struct RangeEnd {};
 
 /// A loop with plain bounds is unrolled up to this many passes.
 inline constexpr int most_unrolled_passes = 64;
+/// Of a longer one the probe runs so many, or a nest of them would exhaust the compiler's steps.
+inline constexpr int probed_passes = 8;
 
 /// Index is a Value, or a plain integer for a plain loop. Step is a plain integer or an Index.
 template <class Index, class Step>
@@ -28,7 +30,7 @@ class RangeIterator {
       if (!std::is_constant_evaluated()) {
         state_ = trace::open_counted(plain_passes());
       } else if (is_in_probe(this)) {
-        last_ = static_cast<Index>(first + static_cast<Index>(step) * most_unrolled_passes);
+        last_ = static_cast<Index>(first + static_cast<Index>(step) * probed_passes);
       }
     }
   }

@@ -3,6 +3,8 @@
 // Small vectors and matrices, of plain numbers on the host and of Weft values in a kernel. Both are
 // elements of arrays, arguments and values of reductions.
 
+#include <algorithm>
+
 #include "weft/kernel/complex.hpp"
 
 namespace weft {
@@ -29,7 +31,7 @@ struct Mat {
 
   [[nodiscard]] static constexpr Mat identity() {
     Mat unit{};
-    for (int k = 0; k < Rows && k < Cols; ++k) unit(k, k) = 1;
+    for (int k = 0; k < std::min(Rows, Cols); ++k) unit(k, k) = 1;
     return unit;
   }
 

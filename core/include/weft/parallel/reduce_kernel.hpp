@@ -189,7 +189,7 @@ struct ReduceKernel {
 
   template <int depth>
   static void add_in_steps(LaneSums<T>& sums, std::int64_t& i, std::int64_t last, auto item) {
-    constexpr int lanes = LaneSums<T>::lanes;
+    constexpr std::int64_t lanes = LaneSums<T>::lanes;
     for (; last - i >= depth * lanes; i += depth * lanes) {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC unroll 4

@@ -14,7 +14,7 @@ namespace {
 constexpr double clean_share = 0.5;
 // It also needs a Gram matrix with no smaller eigenvalue than this.
 constexpr double least_gram_value = 0.02;
-constexpr int most_passes = 5;
+constexpr int most_projections = 5;
 
 }  // namespace
 
@@ -82,7 +82,7 @@ void BlockSpace<T>::rotate(Block v, const Small& c) {
 template <class T>
 std::int64_t BlockSpace<T>::clean(ConstBlock locked, ConstBlock basis, Block w, Small* parts) {
   constexpr double epsilon = std::numeric_limits<RealOf<T>>::epsilon();
-  for (int pass = 0; pass < most_passes && w.cols() > 0; ++pass) {
+  for (int pass = 0; pass < most_projections && w.cols() > 0; ++pass) {
     const std::int64_t k = w.cols();
     Small along_locked(0, k);
     Small along_basis(0, k);
@@ -135,7 +135,7 @@ auto BlockSpace<T>::orthonormalize(ConstBlock locked, ConstBlock basis, Block w)
   Small parts(basis.cols(), w.cols());
   std::int64_t found = clean(locked, basis, w, &parts);
   for (int attempt = 0; found < w.cols(); ++attempt) {
-    if (attempt == most_passes) {
+    if (attempt == most_projections) {
       refuse_solver("eigenpairs: M is singular to working precision: it must be positive definite");
     }
     // The columns that were found stay in the span.

@@ -127,8 +127,9 @@ class LanczosRun {
     const SmallEigenpairs pairs(projected_.block(0, 0, size_, size_));
     std::vector<std::int64_t> order(size_);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](std::int64_t k) { return transform_.merit(pairs.values[k]); });
+    std::ranges::sort(order, {}, [&](std::int64_t k) {
+      return std::pair(-transform_.merit(pairs.values[k]), k);
+    });
     ritz_ = pairs.vectors.columns(order);
     thetas_.clear();
     for (const std::int64_t k : order) thetas_.push_back(pairs.values[k]);

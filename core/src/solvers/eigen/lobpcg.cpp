@@ -20,7 +20,7 @@ constexpr std::int64_t patience = 25;
 // The pair after the last that is wanted must be this near, so that none lies between.
 constexpr double guard_residual = 0.1;
 // The share of the tolerance to reach, so that the rounding of the last step cannot undo it.
-constexpr double aim = 0.7;
+constexpr double aimed_share = 0.7;
 // Makes a singular K definite, as a share of a typical eigenvalue.
 constexpr double preconditioner_shift = 1e-6;
 
@@ -102,11 +102,11 @@ Subspace<T> lobpcg(Pencil<T>& pencil, const LinearOperator<T>& preconditioner, b
     const auto residuals =
         pencil.residuals(part(basis, 0, width), part(products, 0, width), values, r);
     const bool is_guarded =
-        residuals[count].share <= aim || residuals[count].relative < guard_residual;
+        residuals[count].share <= aimed_share || residuals[count].relative < guard_residual;
     std::vector<std::int64_t> active;
     double worst = 0;
     for (std::int64_t j = 0; j < width; ++j) {
-      if (residuals[j].share <= aim) continue;
+      if (residuals[j].share <= aimed_share) continue;
       if (j < count) worst = std::max(worst, residuals[j].relative);
       if (std::ssize(active) < j) copy(r.column(j), r.column(active.size()));
       active.push_back(j);

@@ -45,7 +45,8 @@ struct FitProgress {
     if (is_trial && iterations % look_period == 0) {
       gains.push_back(gain);
       const std::size_t back = gains.size() / 2;
-      const double rate = std::log(gains.end()[-1 - back] / gain) / double(back * look_period);
+      const double rate =
+          std::log(gains[gains.size() - 1 - back] / gain) / double(back * look_period);
       is_slow = back > 0 && (std::log(gain / tolerance) > bearable_iterations * rate ||
                              double(gains.size() * look_period) > bearable_iterations);
     }
