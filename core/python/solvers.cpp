@@ -102,7 +102,7 @@ std::pair<HeldArray, std::vector<SolveResult>> solve_with(Solver<T>& solver, con
 
 void bind_linear_solvers(nb::module_& module) {
   const auto optional = nb::arg().none();
-  const nb::class_<SolverOptions> options(module, "Options");
+  const nb::class_<SolverOptions> opaque(module, "Options");
   module.def("options", options_of, nb::arg(), optional, optional, optional, nb::arg(),
              WithoutGil());
 

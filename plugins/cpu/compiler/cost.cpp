@@ -13,6 +13,7 @@ constexpr double memory_cycles = 1.5;
 constexpr double usual_passes = 32;
 // Lanes wait for the slowest.
 constexpr double divergent_loop_waste = 1.25;
+constexpr double ragged_loop_waste = 2;
 
 // Cycles of throughput: for one item in scalar code, and for one vector.
 struct Cycles {
@@ -24,7 +25,7 @@ struct Cycles {
 struct Runs {
   double scalar = 1;
   double vector = 1;
-  bool is_in_divergent_loop = false;
+  bool is_ragged = false;  // In a loop that each item starts elsewhere, as over the rows of CSR.
 };
 
 Cycles access_cycles(const Program& program, const Version& version, Id id, const Runs& runs) {
@@ -38,8 +39,8 @@ Cycles access_cycles(const Program& program, const Version& version, Id id, cons
   const int bundle = version.bundles.number[id];
   const double sharing =
       bundle == Bundles::none ? 1 : double(version.bundles.all[bundle].members.size());
-  // A scalar loop walks its own row, whereas lanes make a masked gather across many.
-  const double for_a_lane = runs.is_in_divergent_loop ? 4 : scalar + 1;
+  // Scalar code streams through ragged rows, whereas lanes make a masked gather across them.
+  const double for_a_lane = runs.is_ragged ? 8 : scalar + 1;
   return {scalar, 0.5 + lanes * for_a_lane / sharing};
 }
 
@@ -137,14 +138,18 @@ Cost estimate_cost(const Plan& plan) {
     if (!ir::opens_block(op)) continue;
     const bool is_divergent = !is_boundary && planned->usual.shapes.is_divergent[id];
     Cycles factor{is_divergent ? 0.5 : 1, 1};
+    bool is_ragged = false;
     if (op == Op::loop) {
+      const std::optional<LoopBounds> bounds = bounds_of(program, id);
+      is_ragged = is_divergent && bounds && !planned->usual.shapes[bounds->first].is_linear();
       const std::optional<std::int64_t> passes = known_passes(program, id);
       cost.has_unknown_loop |= !passes;
       factor.scalar = passes ? static_cast<double>(*passes) : usual_passes;
       factor.vector = factor.scalar * (is_divergent ? divergent_loop_waste : 1);
+      if (is_ragged) factor.vector = factor.scalar * ragged_loop_waste;
     }
     runs.push_back({runs.back().scalar * factor.scalar, runs.back().vector * factor.vector,
-                    runs.back().is_in_divergent_loop || (op == Op::loop && is_divergent)});
+                    runs.back().is_ragged || is_ragged});
   }
   cost.compiled *= double(plan.padded_items()) / plan.items();
   return cost;

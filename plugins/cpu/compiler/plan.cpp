@@ -68,8 +68,10 @@ Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
 // Independent vectors side by side fill the waits of a chain of operations, better than the
 // processor does from one tile to the next. They cost time to compile, and in a divergent loop they
 // wait for the slowest lane.
-int vectors_in_flight(const Survey& survey, int lanes) {
-  constexpr int room = 640;
+int vectors_in_flight(const Survey& survey, Target target, int lanes) {
+  // With AVX-512 loads are the bound, so more rows should share them.
+  const int room =
+      target.has_mask_registers() && survey.has_rows && survey.rows_share_loads ? 1280 : 640;
   constexpr std::int64_t cached_bytes = 16 << 10;
   const int size = survey.operations + 20 * survey.calls + 8 * survey.gathers;
   int most = survey.has_rows && survey.rows_share_loads ? 8 : 4;
@@ -89,9 +91,10 @@ int largest_divisor(int number, int limit) {
 // A size of 0 is open.
 Tile choose_tile(const Survey& survey, Target target, int lanes, int group_vectors,
                  int group_rows) {
-  const int vectors = vectors_in_flight(survey, lanes);
+  const int vectors = vectors_in_flight(survey, target, lanes);
   // What rows share stays in registers until the last has used it.
-  const int most_rows = 3 * survey.shared_loads > 2 * target.registers() ? 2 : vectors;
+  const bool spills = 3 * survey.shared_loads > 2 * target.registers();
+  const int most_rows = spills && !target.has_mask_registers() ? 2 : vectors;
   const bool wants_rows = survey.has_rows && survey.rows_share_loads;
   Tile tile{lanes, 1,
             largest_divisor(group_rows, wants_rows ? std::min({vectors, most_rows, 4}) : 1)};
@@ -163,15 +166,21 @@ std::int64_t Plan::stack_bytes() const {
   return bytes;
 }
 
-std::optional<std::int64_t> known_passes(const Program& program, Id loop) {
+std::optional<LoopBounds> bounds_of(const Program& program, Id loop) {
   Id exit = loop + 1;
   while (!ir::is_control(program[exit].op)) ++exit;
   if (program[exit].op != Op::exit_unless) return {};
   const ir::Instruction& test = program[program[exit].operands[0]];
   if (test.op != Op::less || program[test.operands[0]].op != Op::get) return {};
   const ir::Instruction& counter = program[program[test.operands[0]].operands[0]];
-  const auto first = program.constant(counter.operands[0]);
-  const auto last = program.constant(test.operands[1]);
+  return LoopBounds{counter.operands[0], test.operands[1]};
+}
+
+std::optional<std::int64_t> known_passes(const Program& program, Id loop) {
+  const std::optional<LoopBounds> bounds = bounds_of(program, loop);
+  if (!bounds) return {};
+  const auto first = program.constant(bounds->first);
+  const auto last = program.constant(bounds->last);
   if (!first || !last || *first < 0 || *last < *first) return {};
   return *last - *first;
 }

@@ -53,6 +53,14 @@ struct Plan {
   std::vector<RegionPlan> regions;
 };
 
+struct LoopBounds {
+  Id first;
+  Id last;
+};
+
+/// Those of a loop that counts upwards.
+std::optional<LoopBounds> bounds_of(const Program& program, Id loop);
+
 /// For a loop that counts between two constants, the passes that it takes at most.
 std::optional<std::int64_t> known_passes(const Program& program, Id loop);
 
