@@ -127,7 +127,8 @@ class WindowProduct {
 #pragma GCC unroll 8
         for (int layer = 0; layer < layers; ++layer) {
           sums[layer].add(values[layer] + at, operand);
-          prefetch_after(values[layer] + at, 512);
+          // Layers share their gathers, and so get through their values sooner.
+          prefetch_after(values[layer] + at, layers == 1 ? 512 : 2048);
         }
       }
     }
