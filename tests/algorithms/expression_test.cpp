@@ -93,6 +93,19 @@ TEST_CASE("expressions mix complex and real operands") {
   });
 }
 
+TEST_CASE("the magnitude of a complex number neither overflows nor hides a NaN") {
+  const auto z = weft::to_device(std::vector<std::complex<float>>{
+      {3, -4}, {0, 0}, {3e30F, 4e30F}, {3e-30F, 4e-30F}, {NAN, INFINITY}, {1, NAN}, {0, NAN}});
+  const std::vector<float> found = weft::to_host(weft::evaluate(abs(z)));
+  CHECK(std::abs(found[0] / 5 - 1) < 1e-6);
+  CHECK(found[1] == 0);
+  CHECK(std::abs(found[2] / 5e30F - 1) < 1e-6);
+  CHECK(std::abs(found[3] / 5e-30F - 1) < 1e-6);
+  CHECK(found[4] == INFINITY);
+  CHECK(std::isnan(found[5]));
+  CHECK(std::isnan(found[6]));
+}
+
 TEST_CASE("a view is written through by assign and by +=, and rebound by =") {
   auto x = weft::to_device(std::vector{1, 2, 3, 4, 5, 6});
   weft::View<int> part = x.slice(0, 2);

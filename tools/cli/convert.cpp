@@ -11,14 +11,9 @@ template <class T>
 void convert_as(MatrixInput& input, const std::string& to) {
   const auto write = [&](const auto& matrix) { write_files([&] { write_matrix(to, matrix); }); };
   if (input.is_dense()) return write(input.load_dense<T>());
-  const auto wide = input.load<T, std::int64_t>();
-  if (std::max({wide.rows, wide.cols, wide.row_offsets.back()}) > INT32_MAX) return write(wide);
-  // SciPy keeps the indices that it is given, and many of its routines take only these.
-  write(HostCsr<T>{wide.rows,
-                   wide.cols,
-                   {wide.row_offsets.begin(), wide.row_offsets.end()},
-                   {wide.columns.begin(), wide.columns.end()},
-                   wide.values});
+  // SciPy keeps the indices that it is given, and many of its routines take only narrow ones.
+  input.fits_narrow_indices() ? write(input.load<T, std::int32_t>())
+                              : write(input.load<T, std::int64_t>());
 }
 
 Exit run_convert(const std::string& from, const std::string& to) {

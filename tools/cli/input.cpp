@@ -48,6 +48,13 @@ std::int64_t MatrixInput::rows() const {
 
 std::int64_t MatrixInput::cols() const { return file_ ? file_->header().cols : rows(); }
 
+bool MatrixInput::fits_narrow_indices() const {
+  if (!file_) return rows() <= INT32_MAX / (2 * dimensions_ + 1);
+  const MatrixMarketHeader& header = file_->header();
+  const int copies = header.symmetry == MatrixMarketHeader::Symmetry::general ? 1 : 2;
+  return std::max(rows(), cols()) < INT32_MAX && header.entries_declared <= INT32_MAX / copies;
+}
+
 void MatrixInput::require_square(const char* cure) const {
   if (!file_ || rows() == cols()) return;
   throw Error(ErrorCode::bad_input,

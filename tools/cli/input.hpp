@@ -24,6 +24,8 @@ class MatrixInput {
   [[nodiscard]] bool is_dense() const;
   [[nodiscard]] std::int64_t rows() const;
   [[nodiscard]] std::int64_t cols() const;
+  /// Whether 32 bits are sure to hold its sizes and its count of entries.
+  [[nodiscard]] bool fits_narrow_indices() const;
   /// `cure` ends the message.
   void require_square(const char* cure) const;
 

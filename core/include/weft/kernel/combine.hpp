@@ -34,7 +34,7 @@ struct Extreme {
   constexpr auto operator()(const A& a, const B& b) const {
     const auto better = largest ? a < b : b < a;
     if constexpr (std::is_floating_point_v<TypeOf<B>>) {
-      return weft::select(better | weft::isnan(b), b, a);
+      return weft::select(weft::isnan(b), b, weft::select(better, b, a));
     } else {
       return weft::select(better, b, a);
     }

@@ -66,7 +66,15 @@ constexpr auto norm(Z z) {
 
 template <detail::Complex Z>
 constexpr auto abs(Z z) {
-  return weft::hypot(z.real(), z.imag());
+  // hypot takes ten times as long, and is needed only where a square would leave the range.
+  auto length = weft::max(weft::abs(z.real()), weft::abs(z.imag()));
+  using R = detail::TypeOf<decltype(length)>;
+  constexpr auto limit = static_cast<R>(sizeof(R) == 4 ? 0x1p48 : 0x1p500);
+  const auto is_in_range = (length < limit) & ((length > 1 / limit) | (length == 0));
+  weft::when(is_in_range, [&] {
+    length = weft::sqrt(z.real() * z.real() + z.imag() * z.imag());
+  }).otherwise([&] { length = weft::hypot(z.real(), z.imag()); });
+  return length;
 }
 
 template <detail::Complex Z>

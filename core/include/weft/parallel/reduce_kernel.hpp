@@ -187,6 +187,18 @@ struct ReduceKernel {
     });
   }
 
+  // A lane's next items, combined among themselves so that only one operation waits for its sum.
+  template <int count>
+  static Variable<T, Native> in_pairs(std::int64_t i, auto item) {
+    if constexpr (count == 1) {
+      return item(i);
+    } else {
+      constexpr std::int64_t half = std::int64_t{count / 2} * LaneSums<T>::lanes;
+      return combine<T, Native>(Op(), in_pairs<count / 2>(i, item),
+                                in_pairs<count / 2>(i + half, item));
+    }
+  }
+
   template <int depth>
   static void add_in_steps(LaneSums<T>& sums, std::int64_t& i, std::int64_t last, auto item) {
     constexpr std::int64_t lanes = LaneSums<T>::lanes;
@@ -195,14 +207,7 @@ struct ReduceKernel {
 #pragma GCC unroll 4
 #endif
       for (int k = 0; k < lanes; ++k) {
-        Variable<T, Native> sum = sums[k];
-#ifdef __GNUC__
-#pragma GCC unroll 4
-#endif
-        for (int step = 0; step < depth; ++step) {
-          sum = combine<T, Native>(Op(), sum, item(i + step * lanes + k));
-        }
-        sums.set(k, sum);
+        sums.set(k, combine<T, Native>(Op(), sums[k], in_pairs<depth>(i + k, item)));
       }
     }
   }
