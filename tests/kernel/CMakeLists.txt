@@ -40,6 +40,13 @@ foreach(compiler GXX CLANGXX)
   endif()
 endforeach()
 
-# Never built: this puts the file where clang-tidy finds it.
-add_library(kernel_misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+if(WEFT_GXX AND CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL x86_64)
+  weft_test(kernel.vectorised COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vectorised.sh ${WEFT_GXX}
+                                      ${PROJECT_SOURCE_DIR}/core/include)
+else()
+  weft_skipped_test(kernel.vectorised "it reads what g++ makes for x86-64")
+endif()
+
+# Never built: this puts the files where clang-tidy finds them.
+add_library(kernel_misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp streams.cpp)
 target_link_libraries(kernel_misuse PRIVATE weft::core)

@@ -37,7 +37,11 @@ class Cell {
   // Were this trivial, g++ would read an operand later than the traced mode does, and `f(s) + s`
   // would differ between devices where f changes s.
   constexpr Cell(const Cell& other) : raw_(other.raw_) {}
-  constexpr Cell& operator=(const Cell&) = default;
+  // NOLINTNEXTLINE(modernize-use-equals-default): g++ would copy bytes, and not vectorise the loop.
+  constexpr Cell& operator=(const Cell& other) {
+    raw_ = other.raw_;
+    return *this;
+  }
   ~Cell() = default;
 
   [[nodiscard]] constexpr Raw<T, Mode> get() const { return raw_; }
