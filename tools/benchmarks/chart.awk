@@ -1,42 +1,44 @@
-# Draws the CPU table of the manual as SVG, with a bar for each ratio and a tick at its target:
+# Draws the whole solves and the mini-apps of the manual as SVG, side by side, with a bar for each ratio:
 #
 #   awk -f tools/benchmarks/chart.awk docs/performance.md > docs/performance.svg
 
-function x_of(ratio) { return left + log(ratio / least) / log(most / least) * width }
+function x_of(panel, ratio) { return panel * 420 - 260 + log(ratio / 0.5) / log(2) * 44 }
 
 function trimmed(text) {
   gsub(/^ +| +$|[*`]/, "", text)
   return text
 }
 
-BEGIN { FS = "|"; left = 380; width = 380; least = 0.5; most = 8; step = 20 }
-/^## / { is_cpu = $0 == "## CPU" }
-/^### / { is_cpu = 0 }
-
-is_cpu && NF == 7 && trimmed($4) ~ /^[0-9.]+$/ {
-  label[++count] = trimmed($2) " / " trimmed($3)
-  ratio[count] = trimmed($4) + 0
-  target[count] = trimmed($6) + 0
+function add(panel, name, value) {
+  label[panel, ++count[panel]] = trimmed(name)
+  ratio[panel, count[panel]] = trimmed(value) + 0
 }
 
+function draw(panel, title,    mark, k, y, end, one) {
+  one = x_of(panel, 1)
+  printf "<text x='%d' y='18' text-anchor='middle' font-weight='bold'>%s</text>\n", one, title
+  for (mark = 0.5; mark <= (panel == 1 ? 4 : 16); mark *= 2) {
+    printf "<path d='M%.1f 44V%d' stroke='%s'/>", x_of(panel, mark), 50 + count[panel] * step, mark == 1 ? "#555" : "#ddd"
+    printf "<text x='%.1f' y='38' text-anchor='middle'>%g×</text>\n", x_of(panel, mark), mark
+  }
+  for (k = 1; k <= count[panel]; ++k) {
+    y = 48 + (k - 0.5) * step
+    end = x_of(panel, ratio[panel, k])
+    printf "<text x='%d' y='%d' text-anchor='end'>%s</text>", x_of(panel, 0.5) - 8, y + 4, label[panel, k]
+    printf "<path d='M%.1f %dH%.1f' stroke-width='10' stroke='%s'/>", one, y, end, (end < one ? "#dd6b20" : "#2b6cb0")
+    printf "<text x='%.1f' y='%d'>%.2f</text>\n", (end < one ? one : end) + 5, y + 4, ratio[panel, k]
+  }
+}
+
+BEGIN { FS = "|"; step = 16 }
+/^## / { section = $0 }
+section ~ /Whole solves/ && NF == 7 && trimmed($6) ~ /^[0-9.]+$/ { add(1, $2, $6) }
+section ~ /Mini-apps/ && NF == 5 && trimmed($3) ~ /^[0-9.]+$/ { add(2, $2, $3) }
+
 END {
-  bottom = 30 + count * step
-  printf "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' ", left + width + 50, bottom + 44
+  printf "<svg xmlns='http://www.w3.org/2000/svg' width='860' height='%d' ", 60 + count[1] * step
   print "font-family='sans-serif' font-size='12'><rect width='100%' height='100%' fill='white'/>"
-  for (mark = least; mark <= most; mark *= 2) {
-    printf "<path d='M%.1f 24V%d' stroke='%s'/>", x_of(mark), bottom, mark == 1 ? "#555" : "#ddd"
-    printf "<text x='%.1f' y='18' text-anchor='middle'>%g×</text>\n", x_of(mark), mark
-  }
-  for (k = 1; k <= count; ++k) {
-    y = 30 + (k - 0.5) * step
-    end = x_of(ratio[k] > most ? most : ratio[k])
-    beyond = end > x_of(target[k]) ? end : x_of(target[k])
-    printf "<text x='%d' y='%d' text-anchor='end'>%s</text>", left - 8, y + 4, label[k]
-    printf "<path d='M%.1f %dH%.1f' stroke-width='12' ", x_of(1), y, end
-    printf "stroke='%s'/>", (ratio[k] >= target[k] ? "#2b6cb0" : "#dd6b20")
-    printf "<path d='M%.1f %dv16' stroke='black' stroke-width='2'/>", x_of(target[k]), y - 8
-    printf "<text x='%.1f' y='%d'>%.2f</text>\n", beyond + 6, y + 4, ratio[k]
-  }
-  printf "<text x='%d' y='%d' text-anchor='end'>", left + width + 40, bottom + 28
-  print "The peer's time over Weft's. A tick is the target; orange misses it.</text></svg>"
+  draw(1, "Solves with no options, against the best peer")
+  draw(2, "Kernels, against loops vectorised by hand")
+  print "</svg>"
 }

@@ -6,13 +6,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "weft/parallel/array.hpp"
-
 namespace weft::benchmark {
 
 double restart_peak_resident() {
-  // The CPU plugin gives up the pages that it keeps for reuse when an array is too large for them.
-  static_cast<void>(uninitialized<char>(device("cpu"), 64 << 20));
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif

@@ -185,6 +185,8 @@ constexpr Subject subjects[] = {{"to_csc", make_trial<ToCsc>, 1, 5},
 class WarmTrial {
  public:
   WarmTrial(const Subject& subject, const Problem& problem) : problem_(&problem) {
+    // This takes the pages that the CPU plugin keeps for reuse, in which the trial would hide.
+    const auto spare_pages = uninitialized<char>(device("cpu"), 256 << 20);
     const double before = restart_peak_resident();
     trial_ = subject.make(problem);
     restart_peak_resident();  // What it took to make the operands does not count.
