@@ -60,9 +60,4 @@ DeviceState& understudy_of(DeviceState& device) {
   return all->try_emplace(&device, device, std::make_unique<HostContext>()).first->second;
 }
 
-bool& is_rehearsing() {
-  thread_local bool is_so = false;
-  return is_so;
-}
-
 }  // namespace weft::detail

@@ -10,6 +10,9 @@ namespace weft::detail {
 DeviceState& understudy_of(DeviceState& device);
 
 /// Whether this thread works for an understudy. What it does is neither counted nor logged.
-bool& is_rehearsing();
+inline bool& is_rehearsing() {
+  thread_local bool is_so = false;
+  return is_so;
+}
 
 }  // namespace weft::detail
