@@ -64,6 +64,7 @@ class Weft(ConanFile):  # type: ignore[misc]
             CMAKE_DISABLE_FIND_PACKAGE_LibArchive=True,
             WEFT_MINIZIP_INCLUDE_DIR="OFF",
             WEFT_MUMPS_INCLUDE_DIR="OFF",
+            WEFT_VQSORT_INCLUDE_DIR="OFF",
         )
         if "mpi" not in wanted:
             toolchain.cache_variables["WEFT_METIS_INCLUDE_DIR"] = "OFF"

@@ -44,6 +44,10 @@ TEST_CASE_TEMPLATE("sorts are stable whatever the keys' spread", Key, double, fl
       [&](int k) { return Key((std::int64_t{k / 20} << 16) + below(9)); },
       [&](int) { return Key(std::int64_t{below(1000)} << below(21)); },
       [&](int) { return below(3) == 0 ? special[below(6)] : Key(below(99) - 50); },
+      [&](int) { return below(9) == 0 ? special[below(2)] : Key(below(99) - 50); },
+      [&](int k) {
+        return k % 2 == 0 ? Key(below(99) - 50) * Limits::denorm_min() : special[3 + below(2)];
+      },
       [&](int k) { return Key(k % 32'768); }};
   for (const int size : {2, 33, 3000, 32'769, 300'000}) {
     for (const auto& shape : shapes) {

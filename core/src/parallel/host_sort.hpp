@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "kernel/grid.hpp"
+#include "parallel/host_threads.hpp"
 #include "parallel/radix_kernels.hpp"
-#include "runtime/stream_state.hpp"
 
 namespace weft::detail::radix {
 
@@ -81,7 +81,7 @@ class HostSort {
       if (is_large(bucket)) sort(bucket);
     }
     std::erase_if(buckets, is_large);
-    for_each(std::ssize(buckets), [&](std::int64_t k) { sort_alone(buckets[k]); });
+    for_each_on_host(stream_, std::ssize(buckets), [&](std::int64_t k) { sort_alone(buckets[k]); });
   }
 
  private:
@@ -120,19 +120,9 @@ class HostSort {
   static int bits_of(std::uint64_t number) { return 64 - std::countl_zero(number); }
   [[nodiscard]] std::int64_t threads() const { return stream_.device.info.compute_units; }
 
-  template <class Code>
-  void for_each(std::int64_t count, const Code& code) const {
-    const auto run = [](const void* data, std::int64_t begin, std::int64_t end) {
-      for (std::int64_t k = begin; k < end; ++k) (*static_cast<const Code*>(data))(k);
-    };
-    stream_.context.run_native(
-        stream_.handle,
-        {.size = sizeof(weft_task), .run = run, .data = &code, .count = count, .grain = 1});
-  }
-
   void for_pieces(const Job& job, const auto& code) const {
     constexpr std::int64_t length = 1 << 15;
-    for_each(divide_up(job.size, length), [&](std::int64_t k) {
+    for_each_on_host(stream_, divide_up(job.size, length), [&](std::int64_t k) {
       code(job.lists.keys + k * length, job.lists.keys + std::min(job.size, (k + 1) * length));
     });
   }
@@ -165,7 +155,7 @@ class HostSort {
     };
 
     std::vector<std::uint32_t> counts(parts * bins);
-    for_each(parts, [&](std::int64_t part) {
+    for_each_on_host(stream_, parts, [&](std::int64_t part) {
       for_keys(part, [own = &counts[part * bins], keys = job.lists.keys, bin_of](std::int64_t k) {
         ++own[bin_of(keys[k])];
       });
@@ -201,7 +191,7 @@ class HostSort {
       }
     }
 
-    for_each(parts, [&](std::int64_t part) {
+    for_each_on_host(stream_, parts, [&](std::int64_t part) {
       for_keys(part, [own = &next[part * room], table = bucket_of.data(), from = job.lists,
                       to = job.spare, bin_of](std::int64_t k) {
         to.put(own[table[bin_of(from.keys[k])]]++, from, k);

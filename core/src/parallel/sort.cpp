@@ -8,6 +8,7 @@
 #include "parallel/host_sort.hpp"
 #include "parallel/radix_kernels.hpp"
 #include "parallel/spans.hpp"
+#include "parallel/vector_sort.hpp"
 #include "runtime/allocation.hpp"
 #include "runtime/stream_state.hpp"
 #include "weft/parallel/scan.hpp"
@@ -67,14 +68,10 @@ std::vector<Pass<Word>> plan_passes(const Survey<Word>& survey, Pass<Word> pass)
   return best;
 }
 
-/// The elements of an array of a native device, which are about to be written.
 template <class T>
-T* written_on_host(Place place, View<T> view) {
-  const Address address = view.weft_address();
+T* elements_to_sort(Place place, View<T> view) {
   if (view.size() == 0) return nullptr;
-  use_together(place, {address.allocation});
-  address.allocation->mark_written();
-  return reinterpret_cast<T*>(address.allocation->host + address.offset);
+  return reinterpret_cast<T*>(written_on_host(place, view.weft_address()));
 }
 
 template <class Word, class Payload>
@@ -84,13 +81,16 @@ void sort_on_host(Place place, const KeyFormat<Word>& format, View<Word> keys,
     using Sort = HostSort<Word, Moved, is_floating>;
     const Sort sorter(*place.weft_state(), format.sign);
     typename Sort::Job job{
-        {written_on_host(place, keys), written_on_host(place, values)}, {}, keys.size()};
+        {elements_to_sort(place, keys), elements_to_sort(place, values)}, {}, keys.size()};
     if (sorter.is_sorted(job)) return;
     auto spare_keys = uninitialized<Word>(place, keys.size());
     auto spare_values = uninitialized<Payload>(place, values.size());
-    job.spare = {written_on_host(place, spare_keys.view()),
-                 written_on_host(place, spare_values.view())};
-    sorter.sort(job);
+    job.spare = {elements_to_sort(place, spare_keys.view()),
+                 elements_to_sort(place, spare_values.view())};
+    if (values.size() > 0 || !vector_sort(*place.weft_state(), std::span(job.lists.keys, job.size),
+                                          job.spare.keys, format.sign != 0, is_floating)) {
+      sorter.sort(job);
+    }
   };
   const auto run_moving = [&]<class Moved>() {
     if (format.infinity != 0) return run.template operator()<Moved, true>();

@@ -103,6 +103,13 @@ std::shared_ptr<Allocation> allocate_exportable(Device device, std::int64_t byte
 /// The stream of a call on these arrays, with each marked as used on it.
 StreamState& use_together(Place place, std::initializer_list<Allocation*> allocations);
 
+/// Where the host finds an array of a native device that it is about to write. It is not empty.
+inline std::byte* written_on_host(Place place, Address address) {
+  use_together(place, {address.allocation});
+  address.allocation->mark_written();
+  return address.allocation->host + address.offset;
+}
+
 /// Blocks until the work on an array is done on every stream but its device's default one. For
 /// calls that block anyway, and that then use the default stream.
 void wait_for_other_streams(Address array);

@@ -1,0 +1,18 @@
+#pragma once
+
+// Sorts keys that have no values with Highway's VQSort, on the host's threads.
+
+#include <span>
+
+#include "runtime/stream_state.hpp"
+
+namespace weft::detail {
+
+/// Word has 32 or 64 bits, and `spare` is as long as `keys`. False, with the keys untouched, in a
+/// build without Highway's library, on a processor without AVX2, and for keys whose order would
+/// show that this sort is not stable.
+template <class Word>
+bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare, bool is_signed,
+                 bool is_floating);
+
+}  // namespace weft::detail
