@@ -94,17 +94,18 @@ void check_entries(detail::EntrySource& parser) {
 void try_input(std::string_view input) try {
   // Checksums would turn nearly every change to an archive away, so its members may come bare.
   if (input.starts_with("members")) {
-    detail::ZipMembers members;
+    detail::ZipPieces members;
     for (std::size_t at = input.find('@'), next = 0; at != std::string_view::npos; at = next) {
       next = input.find('@', at + 1);
       const std::string_view member = input.substr(at + 1, next - at - 1);
       const std::size_t end = std::min(member.find('='), member.size());
-      members[std::string(member.substr(0, end))] = member.substr(std::min(end + 1, member.size()));
+      members[std::string(member.substr(0, end))] = {
+          member.substr(std::min(end + 1, member.size()))};
     }
     return try_input(detail::zip("input", members));
   }
   if (input.starts_with(detail::npy_mark)) {
-    const detail::NpyArray array("input", std::string(input));
+    const detail::NpyArray array("input", detail::SharedBytes(std::string(input)));
     require(std::ssize(array.converted({'c', 16})) == 16 * array.size, "each element is converted");
   }
   const auto source = parser_of(input);

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <weft/weft.hpp>
 
 #include "support/support.hpp"
@@ -23,6 +24,28 @@ TEST_CASE("arrays of any rank go through .npy files" * doctest::test_suite("devi
                  "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2, 1), }");
   CHECK(written.size() == 128 + 8);
   CHECK(to_host(read_npy<int, 3>(path)) == std::vector{2, 4});
+}
+
+TEST_CASE("a long .npy file is read whole, and its length is checked" *
+          doctest::test_suite("device")) {
+  const ScratchFolder folder;
+  std::vector<double> numbers(50'000);
+  std::iota(numbers.begin(), numbers.end(), 0.5);
+  std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (50000,), }";
+  header.resize(117, ' ');
+  const std::string file = std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' +
+                           std::string(reinterpret_cast<const char*>(numbers.data()), 400'000);
+  const std::string path = folder.write("a.npy", file);
+  CHECK(to_host(read_npy<double>(path)) == numbers);
+  CHECK(std::ranges::equal(to_host(read_npy<float>(path)), numbers));
+  write_npy(path + ".gz", to_device(numbers));
+  CHECK(to_host(read_npy<double>(path + ".gz")) == numbers);
+  for (const std::size_t bytes : {20'000, 399'999, 400'001, 500'000}) {
+    std::string changed = file;
+    changed.resize(128 + bytes);
+    CHECK_CONTAINS(error_of([&] { read_npy<double>(folder.write("b.npy", changed)); }),
+                   "400000 bytes of values, but " + std::to_string(bytes) + " follow");
+  }
 }
 
 }  // namespace weft::test

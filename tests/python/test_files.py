@@ -37,6 +37,23 @@ def test_npz(tmp_path, form, dtype):
     assert same(sp.load_npz(tmp_path / "b.npz"), A)
 
 
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_large_npz_is_read_whole_and_checked(tmp_path, compressed):
+    path = tmp_path / "a.npz"
+    A = sample(shape=(400, 500))
+    sp.save_npz(path, A, compressed=compressed)
+    assert same(weft.read(path), A)
+    damaged = bytearray(path.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    path.write_bytes(damaged)
+    with pytest.raises(ValueError, match="damaged"):
+        weft.read(path)
+    A.data[-1] = np.inf
+    sp.save_npz(path, A, compressed=compressed)
+    with pytest.raises(ValueError, match="not finite"):
+        weft.read(path)
+
+
 @pytest.mark.parametrize("dtype", ["<f8", ">f8", "f4", "c16", ">c8", "i1", "u8", "?"])
 def test_npy(tmp_path, dtype):
     dense = (9 * sample().toarray()).astype(dtype)

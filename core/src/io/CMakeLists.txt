@@ -6,8 +6,8 @@ target_include_directories(weft_core SYSTEM PRIVATE ${WEFT_FAST_FLOAT_INCLUDE_DI
 target_sources(weft_core PRIVATE
   byte_source.cpp entry_source.cpp host_matrix.cpp host_memory.cpp line_reader.cpp
   matrix_market_header.cpp matrix_market_parser.cpp matrix_market.cpp matrix_reader.cpp
-  matrix_writer.cpp npy_array.cpp npz.cpp numbers.cpp output.cpp output_file.cpp petsc.cpp
-  poisson.cpp text_columns.cpp zip.cpp)
+  matrix_writer.cpp npy_array.cpp npy_reader.cpp npz.cpp numbers.cpp output.cpp output_file.cpp
+  petsc.cpp poisson.cpp text_columns.cpp zip.cpp)
 target_link_libraries(weft_core PRIVATE ZLIB::ZLIB)
 
 find_path(WEFT_MINIZIP_INCLUDE_DIR minizip/unzip.h)

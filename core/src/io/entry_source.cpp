@@ -68,12 +68,8 @@ class ListedEntries final : public EntrySource {
 class PeekedSource final : public ByteSource {
  public:
   explicit PeekedSource(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {
-    std::size_t size = 0;
-    while (size < start.size() && !has_ended_) {
-      const std::size_t count = source_->read(std::span(start).subspan(size));
-      has_ended_ = count == 0;
-      size += count;
-    }
+    const std::size_t size = read_fully(*source_, start);
+    has_ended_ = size < start.size();
     start.resize(size);
   }
 
@@ -120,9 +116,16 @@ std::unique_ptr<EntrySource> listed_runs(
                                          std::move(find_csr));
 }
 
-std::string read_to_end(ByteSource& source) {
+std::size_t read_fully(ByteSource& source, std::span<char> to) {
+  std::size_t size = 0;
+  for (std::size_t count = 1; count > 0 && size < to.size(); size += count) {
+    count = source.read(to.subspan(size));
+  }
+  return size;
+}
+
+std::string read_to_end(ByteSource& source, std::string bytes) {
   constexpr std::size_t step = 1 << 17;
-  std::string bytes;
   // A bound that is far too high costs only addresses.
   if (memory_shortfall(4.0 * static_cast<double>(source.size_bound())).empty()) {
     reserve_large(bytes, static_cast<std::size_t>(source.size_bound()) + 1);
@@ -145,7 +148,8 @@ std::unique_ptr<EntrySource> open_entries(std::unique_ptr<ByteSource> source, bo
   auto file = std::make_unique<PeekedSource>(std::move(source));
   const std::string_view start = file->start;
   const std::string name = file->name();
-  if (start.starts_with(npy_mark)) return npy_entries(name, NpyArray(name, read_to_end(*file)));
+  if (start.starts_with(npy_mark))
+    return npy_entries(name, NpyArray(name, SharedBytes(read_to_end(*file))));
   if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6"))
     return npz_entries(name, read_to_end(*file));
   if (is_petsc(start)) return petsc_entries(name, read_to_end(*file), wants_vector);

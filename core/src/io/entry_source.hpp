@@ -91,8 +91,11 @@ std::unique_ptr<EntrySource> listed_entries(std::string name, const Listing& lis
       std::move(find_csr));
 }
 
-/// All that is left of a source, within the memory that the process may use.
-std::string read_to_end(ByteSource& source);
+/// Fills `to` unless the source ends first, and gives the count.
+std::size_t read_fully(ByteSource& source, std::span<char> to);
+
+/// Adds all that is left of a source to `bytes`, within the memory that the process may use.
+std::string read_to_end(ByteSource& source, std::string bytes = {});
 
 /// Tells the format from the first bytes.
 std::unique_ptr<EntrySource> open_entries(std::unique_ptr<ByteSource> source, bool wants_vector);

@@ -7,6 +7,7 @@
 #include "compress.hpp"
 #include "dense/instantiate.hpp"
 #include "host_memory.hpp"
+#include "numbers.hpp"
 #include "triplets.hpp"
 
 namespace weft::detail {
@@ -94,18 +95,18 @@ template <class T, class Index>
 std::optional<HostCsr<T, Index>> copy_stored_csr(const EntrySource& file) {
   const std::optional<StoredCsr> stored = file.stored_csr(npy_type<T>, npy_type<Index>);
   if (!stored) return {};
-  HostCsr<T, Index> matrix{file.header().rows, file.header().cols,
-                           elements_of<Index>(stored->offsets), elements_of<Index>(stored->columns),
-                           elements_of<T>(stored->values)};
-  const auto is_inside = [cols = matrix.cols](Index column) {
-    return column >= 0 && column < cols;
-  };
-  const auto is_finite = [](T value) {
-    return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
-  };
-  if (!std::ranges::all_of(matrix.columns, is_inside) ||
-      !std::ranges::all_of(matrix.values, is_finite))
-    return {};
+  HostCsr<T, Index> matrix{file.header().rows, file.header().cols};
+  auto are_finite = std::async(launch_policy(text_threads(file.header().entries_declared)), [&] {
+    matrix.values = elements_of<T>(stored->values);
+    return std::ranges::all_of(matrix.values, [](T value) {
+      return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+    });
+  });
+  matrix.row_offsets = elements_of<Index>(stored->offsets);
+  matrix.columns = elements_of<Index>(stored->columns);
+  const bool are_inside = std::ranges::all_of(
+      matrix.columns, [cols = matrix.cols](Index column) { return column >= 0 && column < cols; });
+  if (!are_finite.get() || !are_inside) return {};
   return matrix;
 }
 

@@ -1,7 +1,6 @@
 #include "dense/instantiate.hpp"
 #include "dense/shape.hpp"
 #include "io/host_matrix.hpp"
-#include "io/npy_array.hpp"
 #include "weft/io/matrix_file.hpp"
 
 namespace weft {
@@ -36,18 +35,6 @@ HostCsr<T, Index> MatrixReader::read_csr(const ReadOptions& options) {
 template <class T>
 HostDense<T> MatrixReader::read_dense(const ReadOptions& options) {
   return detail::read_host_dense<T>(*take_entries(), options);
-}
-
-void detail::read_npy_as(const std::string& path, NpyType type, std::span<std::int64_t> extents,
-                         const std::function<void(std::string_view)>& take) {
-  const NpyArray array(path, read_to_end(*ByteSource::open(path)));
-  if (array.shape.size() != extents.size()) {
-    refuse_file(path, "the array has " + std::to_string(array.shape.size()) +
-                          " dimension(s), not " + std::to_string(extents.size()));
-  }
-  std::ranges::copy(array.shape, extents.begin());
-  if (array.is_stored_as(type)) return take(array.elements());
-  take(array.converted(type));
 }
 
 #define INSTANTIATE(T, Index) \

@@ -39,11 +39,8 @@ void write_pieces(const std::string& path, std::initializer_list<std::string_vie
 }
 
 template <class T>
-std::string npy_list(const std::vector<T>& list) {
-  std::string file = npy_header(npy_type<T>, std::array{std::int64_t{std::ssize(list)}});
-  reserve_large(file, file.size() + bytes_in(list).size());
-  file += bytes_in(list);
-  return file;
+std::string list_header(const std::vector<T>& list) {
+  return npy_header(npy_type<T>, std::array{std::int64_t{std::ssize(list)}});
 }
 
 /// With PETSc's usual 32-bit indices, unless the sizes need more.
@@ -117,12 +114,13 @@ void write_matrix(const std::string& path, const HostCsr<T, Index>& matrix) {
   require_finite_values(path, matrix.values);
   const auto& [rows, cols, offsets, columns, values] = matrix;
   if (format == FileFormat::npz) {
-    ZipMembers members{{"format.npy", npy_header({'S', 3}, {}) + "csr"},
-                       {"shape.npy", npy_list(std::vector{rows, cols})}};
-    members["indptr.npy"] = npy_list(offsets);
-    members["indices.npy"] = npy_list(columns);
-    members["data.npy"] = npy_list(values);
-    return write_pieces(path, {zip(path, members)});
+    const std::vector shape{rows, cols};
+    return write_pieces(path,
+                        {zip(path, {{"format.npy", {npy_header({'S', 3}, {}), "csr"}},
+                                    {"shape.npy", {list_header(shape), bytes_in(shape)}},
+                                    {"indptr.npy", {list_header(offsets), bytes_in(offsets)}},
+                                    {"indices.npy", {list_header(columns), bytes_in(columns)}},
+                                    {"data.npy", {list_header(values), bytes_in(values)}}})});
   }
   if (format != FileFormat::petsc) return write_matrix(path, with_all_elements(path, matrix));
   PetscFile file(path, {petsc_matrix_class, rows, cols, offsets.back()});
@@ -142,10 +140,10 @@ void write_matrix(const std::string& path, const HostDense<T>& matrix) {
   require_finite_values(path, values);
   if (format == FileFormat::npy || format == FileFormat::npz) {
     const std::array shape{rows, cols};
-    std::string header =
+    const std::string header =
         npy_header(npy_type<T>, std::span(shape).first(cols == 1 ? 1 : 2), cols != 1);
     if (format == FileFormat::npy) return write_pieces(path, {header, bytes_in(values)});
-    return write_pieces(path, {zip(path, {{"arr_0.npy", header.append(bytes_in(values))}})});
+    return write_pieces(path, {zip(path, {{"arr_0.npy", {header, bytes_in(values)}}})});
   }
   if (format == FileFormat::petsc) {
     PetscFile file = cols == 1 ? PetscFile(path, {petsc_vector_class, rows})

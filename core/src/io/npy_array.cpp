@@ -32,64 +32,79 @@ std::string_view after_key(std::string_view header, std::string_view key) {
 
 }  // namespace
 
-NpyArray::NpyArray(std::string name, std::string file)
-    : name_(std::move(name)), file_(std::move(file)) {
-  if (!file_.starts_with(npy_mark) || file_.size() < 12) refuse_file(name_, "this is no .npy file");
-  if (file_[6] < 1 || file_[6] > 3)
-    refuse_file(name_, "this version of the .npy format is not known");
-  const std::size_t first = file_[6] == 1 ? 10 : 12;
-  start_ = first + (file_[6] == 1 ? stored_number<std::uint16_t>(&file_[8], order_)
-                                  : stored_number<std::uint32_t>(&file_[8], order_));
-  if (start_ > file_.size()) refuse_file(name_, "the file ends in its header (is it cut short?)");
-  read_header(std::string_view(file_).substr(first, start_ - first));
+NpyLayout::NpyLayout(std::string file_name, std::string_view first_bytes)
+    : name(std::move(file_name)) {
+  if (!first_bytes.starts_with(npy_mark) || first_bytes.size() < 12)
+    refuse_file(name, "this is no .npy file");
+  if (first_bytes[6] < 1 || first_bytes[6] > 3)
+    refuse_file(name, "this version of the .npy format is not known");
+  const std::size_t first = first_bytes[6] == 1 ? 10 : 12;
+  start = first + (first_bytes[6] == 1 ? stored_number<std::uint16_t>(&first_bytes[8], order)
+                                       : stored_number<std::uint32_t>(&first_bytes[8], order));
+  if (start > first_bytes.size())
+    refuse_file(name, "the file ends in its header (is it cut short?)");
+  read_header(first_bytes.substr(first, start - first));
   // Were an extent 0, the others could still overflow a stride.
   std::int64_t bytes = type.bytes;
   for (const std::int64_t extent : shape) {
     if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes)) {
-      refuse_file(name_, "the shape is out of range");
+      refuse_file(name, "the shape is out of range");
     }
     size *= extent;
   }
-  if (size * type.bytes != std::ssize(elements())) {
-    refuse_file(name_,
+}
+
+void NpyLayout::require_bytes(std::int64_t count) const {
+  if (size * type.bytes != count) {
+    refuse_file(name,
                 fmt::format("the header declares {} bytes of values, but {} follow (is it cut "
                             "short, or does it hold several arrays?)",
-                            size * type.bytes, elements().size()));
+                            size * type.bytes, count));
   }
 }
 
-void NpyArray::read_header(std::string_view header) {
+void NpyLayout::read_header(std::string_view header) {
   std::string_view code = after_key(header, "descr");
   code = code.substr(0, code.find_first_of("'\"", 1));
   if (code.size() >= 4) type = {code[2], parse_number<int>(code.substr(3)).value_or(0)};
   const bool is_word = type.kind == 'S' || type.kind == 'U';  // As SciPy names a sparse format.
   if (is_word ? type.bytes != 3 : !with_part_type(type, [](auto) {})) {
-    refuse_file(name_, "the dtype " + quote(code.substr(code.empty() ? 0 : 1)) +
-                           " cannot be read (save the array after astype(float))");
+    refuse_file(name, "the dtype " + quote(code.substr(code.empty() ? 0 : 1)) +
+                          " cannot be read (save the array after astype(float))");
   }
   if (type.kind == 'U') type.bytes *= 4;
-  order_ = code[1] == '>' ? std::endian::big : std::endian::little;
-  is_by_columns_ = after_key(header, "fortran_order").starts_with("True");
+  order = code[1] == '>' ? std::endian::big : std::endian::little;
+  is_by_columns = after_key(header, "fortran_order").starts_with("True");
 
   const std::string_view tuple = after_key(header, "shape");
   const std::size_t end = tuple.find(')');
   if (!tuple.starts_with('(') || end == std::string_view::npos)
-    refuse_file(name_, "the header has no shape");
+    refuse_file(name, "the header has no shape");
   for (std::size_t at = 1; (at = tuple.find_first_not_of(", L", at)) < end;) {
     const std::size_t stop = tuple.find_first_of(", L)", at);
     shape.push_back(parse_number<std::int64_t>(tuple.substr(at, stop - at)).value_or(-1));
-    if (shape.back() < 0) refuse_file(name_, "the shape is out of range");
+    if (shape.back() < 0) refuse_file(name, "the shape is out of range");
     at = stop;
   }
+}
+
+bool NpyLayout::is_stored_as(NpyType wanted) const {
+  return type == wanted && type.kind != 'b' && !is_by_columns && order == std::endian::native;
+}
+
+NpyArray::NpyArray(std::string file_name, const SharedBytes& file)
+    : NpyLayout(std::move(file_name), file.view()),
+      elements_(file.part(start, file.view().size())) {
+  require_bytes(std::ssize(elements()));
 }
 
 long double NpyArray::part(std::int64_t k, int which) const {
   long double value = 0;
   const bool is_number = with_part_type(type, [&]<class T>(T) {
     value = static_cast<long double>(
-        stored_number<T>(&file_[start_ + k * type.bytes + which * sizeof(T)], order_));
+        stored_number<T>(&elements()[k * type.bytes + which * sizeof(T)], order));
   });
-  if (!is_number) refuse_file(name_, "the array holds text, not numbers");
+  if (!is_number) refuse_file(name, "the array holds text, not numbers");
   return value;
 }
 
@@ -98,7 +113,7 @@ std::complex<double> NpyArray::other_number(std::int64_t k) const {
 }
 
 std::int64_t NpyArray::other_integer(std::int64_t k) const {
-  if (type.kind != 'i' && type.kind != 'u') refuse_file(name_, "indices must be integers");
+  if (type.kind != 'i' && type.kind != 'u') refuse_file(name, "indices must be integers");
   const long double value = part(k, 0);
   return value < 0x1p63L ? static_cast<std::int64_t>(value) : -1;
 }
@@ -110,15 +125,11 @@ std::int64_t NpyArray::place_by_columns(std::int64_t k) const {
   return place;
 }
 
-bool NpyArray::is_stored_as(NpyType wanted) const {
-  return type == wanted && type.kind != 'b' && !is_by_columns_ && order_ == std::endian::native;
-}
-
 std::string NpyArray::converted(NpyType wanted) const {
   if (type.kind == 'c' && wanted.kind != 'c')
-    refuse_file(name_, "the values are complex (read them as std::complex)");
+    refuse_file(name, "the values are complex (read them as std::complex)");
   const std::string shortfall = memory_shortfall(2.0 * static_cast<double>(size) * wanted.bytes);
-  if (!shortfall.empty()) refuse_file(name_, "an array of this size " + shortfall);
+  if (!shortfall.empty()) refuse_file(name, "an array of this size " + shortfall);
   std::string result(size * wanted.bytes, 0);
   with_part_type(wanted, [&]<class T>(T) {
     using Limits = std::numeric_limits<T>;
@@ -130,7 +141,7 @@ std::string NpyArray::converted(NpyType wanted) const {
             value >= static_cast<long double>(Limits::lowest()) && value <= most;
         if (Limits::is_integer ? !is_in_range || value != std::trunc(value)
                                : !is_in_range && std::isfinite(value)) {
-          refuse_file(name_,
+          refuse_file(name,
                       fmt::format("the value {} does not fit the type as which it is read", value));
         }
         const auto number = static_cast<T>(value);

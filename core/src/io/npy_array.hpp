@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/entry_source.hpp"
+#include "io/shared_bytes.hpp"
 #include "io/stored_numbers.hpp"
 #include "weft/io/npy.hpp"
 
@@ -13,12 +14,34 @@ namespace weft::detail {
 
 inline constexpr std::string_view npy_mark = "\x93NUMPY";
 
-/// A whole file in memory, whose size has been checked against its header.
-class NpyArray {
- public:
-  NpyArray(std::string name, std::string file);
+/// What a file's header says.
+struct NpyLayout {
+  /// `first_bytes` hold at least the header.
+  NpyLayout(std::string file_name, std::string_view first_bytes);
 
-  [[nodiscard]] std::string_view elements() const { return std::string_view(file_).substr(start_); }
+  /// Whether the elements need no converting.
+  [[nodiscard]] bool is_stored_as(NpyType wanted) const;
+  /// Refuses the file unless that many are what should follow the header.
+  void require_bytes(std::int64_t count) const;
+
+  std::string name;
+  NpyType type{};
+  std::vector<std::int64_t> shape;
+  std::int64_t size = 1;
+  std::size_t start = 0;  ///< Of the elements.
+  std::endian order = std::endian::little;
+  bool is_by_columns = false;
+
+ private:
+  void read_header(std::string_view header);
+};
+
+/// A whole file in memory, whose size has been checked against its header.
+class NpyArray : public NpyLayout {
+ public:
+  NpyArray(std::string file_name, const SharedBytes& file);
+
+  [[nodiscard]] std::string_view elements() const { return elements_.view(); }
   /// The k-th as they are stored.
   [[nodiscard]] std::complex<double> number(std::int64_t k) const {
     if (type == npy_type<double>) return stored<double>(k);
@@ -34,33 +57,22 @@ class NpyArray {
   }
   /// Where the k-th element in C's order is stored.
   [[nodiscard]] std::int64_t place_of(std::int64_t k) const {
-    return is_by_columns_ ? place_by_columns(k) : k;
+    return is_by_columns ? place_by_columns(k) : k;
   }
-  /// Whether `elements` needs no converting.
-  [[nodiscard]] bool is_stored_as(NpyType wanted) const;
   /// All, in C's order.
   [[nodiscard]] std::string converted(NpyType wanted) const;
-
-  NpyType type{};
-  std::vector<std::int64_t> shape;
-  std::int64_t size = 1;
 
  private:
   template <class T>
   [[nodiscard]] T stored(std::int64_t k) const {
-    return stored_number<T>(&file_[start_ + k * sizeof(T)], order_);
+    return stored_number<T>(&elements()[k * sizeof(T)], order);
   }
   [[nodiscard]] std::complex<double> other_number(std::int64_t k) const;
   [[nodiscard]] std::int64_t other_integer(std::int64_t k) const;
   [[nodiscard]] std::int64_t place_by_columns(std::int64_t k) const;
-  void read_header(std::string_view header);
   [[nodiscard]] long double part(std::int64_t k, int which) const;
 
-  std::string name_;
-  std::string file_;
-  std::size_t start_ = 0;
-  std::endian order_ = std::endian::little;
-  bool is_by_columns_ = false;
+  SharedBytes elements_;
 };
 
 /// Of one or two dimensions.

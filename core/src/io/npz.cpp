@@ -43,7 +43,7 @@ class SparseArchive {
       refuse_file(name_, "the archive has no " + member +
                              ".npy (write it with scipy.sparse.save_npz, or with one array alone)");
     }
-    return {name_ + '(' + found->first + ')', std::move(found->second)};
+    return {name_ + '(' + found->first + ')', found->second};
   }
 
   // An element of CSR or CSC is a block of one row and one column.
@@ -137,9 +137,8 @@ class SparseArchive {
 }  // namespace
 
 std::unique_ptr<EntrySource> npz_entries(const std::string& name, std::string archive) {
-  ZipMembers members = unzip(name, std::move(archive));
-  if (members.size() == 1)
-    return npy_entries(name, NpyArray(name, std::move(members.begin()->second)));
+  ZipMembers members = unzip(name, SharedBytes(std::move(archive)));
+  if (members.size() == 1) return npy_entries(name, NpyArray(name, members.begin()->second));
   return SparseArchive(name, std::move(members)).entries();
 }
 

@@ -11,7 +11,7 @@ namespace weft::detail {
 /// as zero.
 NumberStatus parse_real(std::string_view word, double& value);
 
-/// How many threads should parse or print that many entries, beside the caller's. It may be none.
+/// How many threads should read or write that many entries, beside the caller's. It may be none.
 std::size_t text_threads(std::int64_t entries);
 
 /// Work also waits for its caller where no thread can be started.

@@ -138,6 +138,7 @@ class Operations {
   void add_file_operations() {
     add("read_mtx", [] { return read_matrix_market<T, Index>("a.mtx"); });
     add("read_npz", [] { return read("a.npz"); });
+    add("read_deflated", [] { return read("deflated.npz"); });
     add("read_npy", [] { return read_npy<T>("x.npy"); });
     for (const std::string ending : {"mtx", "npz"}) {
       all_["write_" + ending] = [=, this](bool saves) {

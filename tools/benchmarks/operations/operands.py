@@ -86,4 +86,5 @@ class Operands:
             np.save(self.folder / name, part)
         for name in "a", "b", "thin":
             sp.save_npz(self.folder / name, getattr(self, name), compressed=False)
+        sp.save_npz(self.folder / "deflated", self.a)
         mmwrite(self.folder / "a.mtx", self.a, symmetry="general")

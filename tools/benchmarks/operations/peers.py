@@ -79,6 +79,7 @@ def scipy_peers(o: Operands) -> dict[str, Call]:
         "spgemm": product,
         "read_mtx": lambda: mmread(o.folder / "a.mtx").tocsr(),
         "read_npz": lambda: sp.load_npz(o.folder / "a.npz"),
+        "read_deflated": lambda: sp.load_npz(o.folder / "deflated.npz"),
         "read_npy": lambda: np.load(o.folder / "x.npy"),
         "write_mtx": lambda: mmwrite(o.folder / "peer.mtx", a, symmetry="general") or a,
         "write_npz": lambda: sp.save_npz(o.folder / "peer.npz", a, compressed=False) or a,

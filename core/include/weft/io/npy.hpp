@@ -26,9 +26,11 @@ inline constexpr NpyType npy_type{is_complex<T>                 ? 'c'
                                                                 : 'u',
                                   sizeof(T)};
 
-/// Fills in the extents, and then passes on the elements as that type, row after row.
-WEFT_API void read_npy_as(const std::string& path, NpyType type, std::span<std::int64_t> extents,
-                          const std::function<void(std::string_view)>& take);
+/// Fills in the extents, and writes the elements as that type, row after row, where `allocate`
+/// says.
+WEFT_API void read_npy_as(Place place, const std::string& path, NpyType type,
+                          std::span<std::int64_t> extents,
+                          const std::function<Address()>& allocate);
 WEFT_API void write_npy_from(const std::string& path, NpyType type,
                              std::span<const std::int64_t> extents, std::string_view elements);
 
@@ -40,10 +42,9 @@ template <detail::Number T, int Rank = 1>
 Array<T, Rank> read_npy(Place place, const std::string& path) {
   std::array<std::int64_t, Rank> extents{};
   Array<T, Rank> array;
-  detail::read_npy_as(path, detail::npy_type<T>, extents, [&](std::string_view elements) {
+  detail::read_npy_as(place, path, detail::npy_type<T>, extents, [&] {
     array = Array<T, Rank>(place, extents);
-    const void* bytes = elements.data();
-    detail::write_bytes(place, array.weft_address(), bytes, std::ssize(elements));
+    return array.weft_address();
   });
   return array;
 }
