@@ -60,6 +60,27 @@ bool try_on_team(const weft_task& task, std::int64_t begin) {
   return true;
 }
 
+// The arrays of a task that was shared out lie in several caches. One thread would take longer to
+// fetch them than to share the next few tasks in the same way, even if those are small.
+std::int64_t grain_for(const weft_task& task) {
+  constexpr int most_followers = 16;
+  constexpr std::int64_t most_times_smaller = 16;  // Than a grain.
+  thread_local struct {
+    std::int64_t count = 0;
+    std::int64_t grain = 0;
+    int followers = 0;
+  } shared;
+  const std::int64_t grain = std::max<std::int64_t>(task.grain, 1);
+  if (task.count > grain) {
+    shared = {task.count, grain, 0};
+  } else if (task.count == shared.count && shared.followers < most_followers &&
+             task.count > grain / most_times_smaller) {
+    ++shared.followers;
+    return shared.grain;
+  }
+  return grain;
+}
+
 }  // namespace
 
 int pool_size() {
@@ -73,9 +94,10 @@ int pool_size() {
   return size;
 }
 
-void run_on_pool(const weft_task& task) {
-  if (task.count <= 0) return;
-  const std::int64_t grain = std::max<std::int64_t>(task.grain, 1);
+void run_on_pool(const weft_task& given) {
+  if (given.count <= 0) return;
+  weft_task task = given;
+  const std::int64_t grain = task.grain = grain_for(given);
   std::int64_t begin = 0;
   if (task.count > grain && pool_size() > 1) {
     // A caller that finds the team taken works alone, and asks again now and then.
