@@ -33,19 +33,17 @@ inline constexpr auto count_and_keep = [](auto group, auto workers, auto tables,
     const auto worker = item.index();
     auto used = var(worker, std::int64_t{0});
     for_own_rows(worker, workers, [&](auto row) {
-      shifts[row] = shift_of_product_row(row, a, shifts_in_b);
-      when(
-          shifts[row] != not_repeated && [&] { return row % workers.block > 0; },
-          [&] { counts[row] = counts[row - 1]; })
-          .otherwise([&] {
-            const auto count = find_columns(worker, tables, a, b, row);
-            shifts[row] = not_repeated;
-            counts[row] = count;
-            when(used + count <= room, [&] {
-              write_sorted(worker, tables, count, kept, worker * room + used);
-              used += count;
-            });
-          });
+      auto shift = var(row, not_repeated);
+      when(row % workers.block > 0, [&] { shift = shift_of_product_row(row, a, shifts_in_b); });
+      shifts[row] = shift;
+      when(shift != not_repeated, [&] { counts[row] = counts[row - 1]; }).otherwise([&] {
+        const auto count = find_columns(worker, tables, a, b, row);
+        counts[row] = count;
+        when(used + count <= room, [&] {
+          write_sorted(worker, tables, count, kept, worker * room + used);
+          used += count;
+        });
+      });
     });
   });
 };

@@ -145,8 +145,8 @@ Cost estimate_cost(const Plan& plan) {
       const std::optional<std::int64_t> passes = known_passes(program, id);
       cost.has_unknown_loop |= !passes;
       factor.scalar = passes ? static_cast<double>(*passes) : usual_passes;
-      factor.vector = factor.scalar * (is_divergent ? divergent_loop_waste : 1);
-      if (is_ragged) factor.vector = factor.scalar * ragged_loop_waste;
+      const double waste = is_ragged ? ragged_loop_waste : is_divergent ? divergent_loop_waste : 1;
+      factor.vector = factor.scalar * waste;
     }
     runs.push_back({runs.back().scalar * factor.scalar, runs.back().vector * factor.vector,
                     runs.back().is_ragged || is_ragged});

@@ -33,6 +33,8 @@ bool is_same_for_all_items(const Program& program, const Shapes& of_group, Regio
 
 // What decides a region's tile.
 struct Survey {
+  [[nodiscard]] bool wants_rows() const { return has_rows && rows_share_loads; }
+
   int operations = 0;  // On vectors.
   int calls = 0;
   int gathers = 0;
@@ -70,11 +72,10 @@ Survey survey_of(const Program& program, const Shapes& shapes, Region region) {
 // wait for the slowest lane.
 int vectors_in_flight(const Survey& survey, Target target, int lanes) {
   // With AVX-512 loads are the bound, so more rows should share them.
-  const int room =
-      target.has_mask_registers() && survey.has_rows && survey.rows_share_loads ? 1280 : 640;
+  const int room = target.has_mask_registers() && survey.wants_rows() ? 1280 : 640;
   constexpr std::int64_t cached_bytes = 16 << 10;
   const int size = survey.operations + 20 * survey.calls + 8 * survey.gathers;
-  int most = survey.has_rows && survey.rows_share_loads ? 8 : 4;
+  int most = survey.wants_rows() ? 8 : 4;
   if (survey.has_divergent_loop) most = survey.calls > 0 ? 1 : 2;
   const auto fitting = static_cast<std::uint64_t>(
       std::min<std::int64_t>(room / std::max(size, 1),
@@ -95,9 +96,9 @@ Tile choose_tile(const Survey& survey, Target target, int lanes, int group_vecto
   // What rows share stays in registers until the last has used it.
   const bool spills = 3 * survey.shared_loads > 2 * target.registers();
   const int most_rows = spills && !target.has_mask_registers() ? 2 : vectors;
-  const bool wants_rows = survey.has_rows && survey.rows_share_loads;
-  Tile tile{lanes, 1,
-            largest_divisor(group_rows, wants_rows ? std::min({vectors, most_rows, 4}) : 1)};
+  Tile tile{
+      lanes, 1,
+      largest_divisor(group_rows, survey.wants_rows() ? std::min({vectors, most_rows, 4}) : 1)};
   tile.columns = largest_divisor(group_vectors, vectors / tile.rows);
   if (group_rows != 0) {
     tile.rows = largest_divisor(group_rows, std::min(vectors / tile.columns, most_rows));
