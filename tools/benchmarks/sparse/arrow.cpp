@@ -1,6 +1,6 @@
 #include "cases.hpp"
-#include "copies.hpp"
 #include "paired.hpp"
+#include "problem.hpp"
 #include "values.hpp"
 #include "weft/sparse/multiply.hpp"
 
@@ -8,9 +8,9 @@ namespace weft::benchmark {
 namespace {
 
 struct GenericSpmv {
-  GenericSpmv(const HostRows& host, const Values& host_x)
+  GenericSpmv(const HostCsr<>& host, const Values& host_x)
       : expected(host.times(host_x)),
-        matrix(device_copy(host)),
+        matrix(host.on_device()),
         x(to_device(host_x)),
         y(zeros<double>(x.size())) {}
 
@@ -30,7 +30,7 @@ bool arrow_case(std::int64_t entries) {
   for (const std::int64_t n : {entries / 3, 10 * entries / 3}) {
     const Values x = random_values(n, 3);
     GenericSpmv arrow(arrow_matrix(n), x);
-    GenericSpmv band(band_matrix(n), x);
+    GenericSpmv band(tridiagonal_matrix(n), x);
     // Both sides have the same threads, so neither waits for the other's to go idle.
     const Comparison times =
         compare([&] { arrow.run(); }, [&] { band.run(); }, {.rest = {}}, [] { synchronize(); });

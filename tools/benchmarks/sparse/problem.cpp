@@ -11,8 +11,8 @@ namespace {
 
 /// `list(row, put)` puts the row's columns in order. Those outside the matrix are dropped.
 template <class List>
-HostRows rows_from(std::int64_t n, List list) {
-  HostRows matrix;
+HostCsr<> rows_from(std::int64_t n, List list) {
+  HostCsr<> matrix{static_cast<std::int32_t>(n)};
   for (std::int64_t row = 0; row < n; ++row) {
     list(row, [&](std::int64_t column) {
       if (column >= 0 && column < n) matrix.columns.push_back(static_cast<std::int32_t>(column));
@@ -24,8 +24,8 @@ HostRows rows_from(std::int64_t n, List list) {
 }
 
 template <class Visit>
-void for_each_entry(const HostRows& matrix, Visit visit) {
-  for (std::int32_t row = 0; row < matrix.size(); ++row) {
+void for_each_entry(const HostCsr<>& matrix, Visit visit) {
+  for (std::int32_t row = 0; row < matrix.rows(); ++row) {
     for (auto k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
       visit(row, matrix.columns[k], matrix.values[k]);
     }
@@ -34,15 +34,9 @@ void for_each_entry(const HostRows& matrix, Visit visit) {
 
 }  // namespace
 
-Values HostRows::times(const Values& x) const {
+Values transposed_times(const HostCsr<>& matrix, const Values& x) {
   Values y(x.size());
-  for_each_entry(*this, [&](auto row, auto column, double value) { y[row] += value * x[column]; });
-  return y;
-}
-
-Values HostRows::transposed_times(const Values& x) const {
-  Values y(x.size());
-  for_each_entry(*this, [&](auto row, auto column, double value) { y[column] += value * x[row]; });
+  for_each_entry(matrix, [&](auto row, auto column, double value) { y[column] += value * x[row]; });
   return y;
 }
 
@@ -52,7 +46,7 @@ Values HostTriplets::times(const Values& x) const {
   return y;
 }
 
-HostRows grid_matrix(std::int64_t entries) {
+HostCsr<> grid_matrix(std::int64_t entries) {
   const std::int64_t n = entries / 5;
   const std::int64_t side = std::llround(std::sqrt(n));
   return rows_from(n, [side](std::int64_t row, auto put) {
@@ -60,20 +54,20 @@ HostRows grid_matrix(std::int64_t entries) {
   });
 }
 
-HostRows band_matrix(std::int64_t n) {
+HostCsr<> tridiagonal_matrix(std::int64_t n) {
   return rows_from(n, [](std::int64_t row, auto put) {
     for (const std::int64_t column : {row - 1, row, row + 1}) put(column);
   });
 }
 
-HostRows arrow_matrix(std::int64_t n) {
+HostCsr<> arrow_matrix(std::int64_t n) {
   return rows_from(n, [n](std::int64_t row, auto put) {
     for (std::int64_t column = 0; column < (row == 0 ? n : 1); ++column) put(column);
     if (row > 0) put(row);
   });
 }
 
-HostTriplets shuffled_triplets(const HostRows& matrix) {
+HostTriplets shuffled_triplets(const HostCsr<>& matrix) {
   struct Entry {
     std::int32_t row;
     std::int32_t column;

@@ -5,20 +5,14 @@
 #include <cstdint>
 #include <vector>
 
+#include "matrices.hpp"
+
 namespace weft::benchmark {
 
 using Indices = std::vector<std::int32_t>;
 using Values = std::vector<double>;
 
-struct HostRows {
-  Indices offsets = {0};
-  Indices columns;
-  Values values;
-
-  [[nodiscard]] std::int64_t size() const { return std::ssize(offsets) - 1; }
-  [[nodiscard]] Values times(const Values& x) const;
-  [[nodiscard]] Values transposed_times(const Values& x) const;
-};
+Values transposed_times(const HostCsr<>& matrix, const Values& x);
 
 struct HostTriplets {
   Indices rows;
@@ -29,12 +23,12 @@ struct HostTriplets {
 };
 
 /// The five diagonals of a square grid's stencil, with about this many entries.
-HostRows grid_matrix(std::int64_t entries);
+HostCsr<> grid_matrix(std::int64_t entries);
 
 /// Both have 3 n - 2 entries: three diagonals, or one with a full first row and column.
-HostRows band_matrix(std::int64_t n);
-HostRows arrow_matrix(std::int64_t n);
+HostCsr<> tridiagonal_matrix(std::int64_t n);
+HostCsr<> arrow_matrix(std::int64_t n);
 
-HostTriplets shuffled_triplets(const HostRows& matrix);
+HostTriplets shuffled_triplets(const HostCsr<>& matrix);
 
 }  // namespace weft::benchmark

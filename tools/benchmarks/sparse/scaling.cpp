@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cases.hpp"
-#include "copies.hpp"
 #include "paired.hpp"
+#include "problem.hpp"
 #include "resident.hpp"
 #include "values.hpp"
 #include "weft/sparse/assembly.hpp"
@@ -19,10 +19,10 @@ struct Problem {
   explicit Problem(std::int64_t entries)
       : matrix(grid_matrix(entries)),
         triplets(shuffled_triplets(matrix)),
-        x(random_values(matrix.size(), 3)),
+        x(random_values(matrix.rows(), 3)),
         product(matrix.times(x)) {}
 
-  HostRows matrix;
+  HostCsr<> matrix;
   HostTriplets triplets;
   Values x;
   Values product;
@@ -38,7 +38,7 @@ struct Trial {
 };
 
 struct MatrixTrial : Trial {
-  explicit MatrixTrial(const Problem& problem) : matrix(device_copy(problem.matrix)) {}
+  explicit MatrixTrial(const Problem& problem) : matrix(problem.matrix.on_device()) {}
   Csr<double> matrix;
 };
 
@@ -49,9 +49,9 @@ struct ToCsc : MatrixTrial {
     result = to_csc(matrix);
   }
   [[nodiscard]] Values found(const Problem& problem) const override {
-    return HostRows{to_host(result.column_offsets()), to_host(result.row_indices()),
-                    to_host(result.values())}
-        .transposed_times(problem.x);
+    const HostCsr<> transposed{problem.matrix.rows(), to_host(result.column_offsets()),
+                               to_host(result.row_indices()), to_host(result.values())};
+    return transposed_times(transposed, problem.x);
   }
   Csc<double> result;
 };
@@ -72,7 +72,7 @@ struct ToCoo : MatrixTrial {
 
 struct Analysis : Trial {
   explicit Analysis(const Problem& problem)
-      : n(problem.matrix.size()),
+      : n(problem.matrix.rows()),
         rows(to_device(problem.triplets.rows)),
         columns(to_device(problem.triplets.columns)) {}
   void run() override {
@@ -111,7 +111,7 @@ struct Spmv : MatrixTrial {
   [[nodiscard]] Values found(const Problem& /*problem*/) const override { return to_host(y); }
   [[nodiscard]] Values expected(const Problem& problem) const override {
     return operation == Operation::plain ? problem.product
-                                         : problem.matrix.transposed_times(problem.x);
+                                         : transposed_times(problem.matrix, problem.x);
   }
   Array<double> x;
   Array<double> y;
