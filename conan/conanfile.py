@@ -44,7 +44,9 @@ class Weft(ConanFile):  # type: ignore[misc]
         self.version = re.findall(r"project\(weft VERSION (\S+)", project)[0]
 
     def export_sources(self) -> None:
-        for pattern in ("CMakeLists.txt", "core/*", "plugins/*", "sdk/*", "tools/*"):
+        code = ("CMakeLists.txt", "core/*", "plugins/*", "sdk/*", "tools/*")
+        installed_docs = ("README.md", "docs/notices.md")
+        for pattern in (*code, *installed_docs):
             copy(self, pattern, str(SOURCES), self.export_sources_folder)
 
     def validate(self) -> None:
