@@ -203,6 +203,7 @@ void direct_case(Report& report) {
     measure("porous flow 44", [] { return porous_flow(44); });
     measure("beam 12", [] { return tetrahedral_beam(12); });
   }
+  if (ratios.empty()) return;
   double mean = 1;
   for (const double ratio : ratios)
     mean *= std::pow(ratio, 1.0 / static_cast<double>(ratios.size()));
