@@ -39,9 +39,8 @@ def pardiso(A: sp.csr_matrix, kind: Kind) -> Callable[[], Solve]:
         positions = np.append(upper.row, diagonal), np.append(upper.col, diagonal)
         A = sp.csr_matrix((np.append(upper.data, 0.0 * diagonal), positions), A.shape)
     solver = pypardiso.PyPardisoSolver(mtype=matrix_type)
-    if (
-        matrix_type == -2
-    ):  # METIS, refinement, scaling and matching, as its manual advises for saddle points.
+    if matrix_type == -2:
+        # METIS, refinement, scaling and matching, as its manual advises for saddle points.
         for number, value in {1: 1, 2: 2, 8: 4, 10: 8, 11: 1, 13: 1, 21: 1}.items():
             solver.set_iparm(number, value)
 
