@@ -1,7 +1,8 @@
 #pragma once
 
 // One open card of CUDA or HIP. Each entry makes the card current and hands the work to the part
-// that does it. A plugin derives from this, and adds peer copies and the borrowing of streams.
+// that does it. A plugin derives from this, and adds peer copies, the borrowing of streams, and
+// whatever only its vendor has.
 
 #include <memory>
 #include <new>

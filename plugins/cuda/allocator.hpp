@@ -20,7 +20,8 @@ class Allocator {
  public:
   explicit Allocator(const Device& device);
 
-  /// CUDA's IPC, which MPI uses between the ranks of a node, refuses memory from a pool.
+  /// Memory for another process to map must not use the pool: CUDA's IPC, which MPI uses between
+  /// the ranks of a node, refuses it.
   CUdeviceptr allocate(CUstream stream, std::uint64_t bytes, bool may_use_pool = true);
   void free(CUstream stream, CUdeviceptr pointer) noexcept;
 

@@ -57,7 +57,7 @@ struct Driver {
   WEFT_VENDOR_FUNCTION(library, cuMemPoolTrimTo);
   WEFT_VENDOR_FUNCTION(library, cuMemAllocFromPoolAsync);
   WEFT_VENDOR_FUNCTION(library, cuMemFreeAsync);
-  WEFT_VENDOR_FUNCTION(library, cuMemAlloc);  // where a device has no pools
+  WEFT_VENDOR_FUNCTION(library, cuMemAlloc);  // without pools, and for exportable memory
   WEFT_VENDOR_FUNCTION(library, cuMemFree);
   WEFT_VENDOR_FUNCTION(library, cuMemHostAlloc);
   WEFT_VENDOR_FUNCTION(library, cuMemFreeHost);

@@ -43,7 +43,7 @@ struct Number {
   std::uint64_t bits = 0;  ///< Those of a signed integer are extended to 64.
 };
 
-/// Equal bits, or two NaNs.
+/// Equal bits, or two NaNs. An integer and a float are compared by value.
 bool same(const Number& a, const Number& b);
 
 /// Well-mixed bits that depend only on `seed`: the last step of SplitMix64.
