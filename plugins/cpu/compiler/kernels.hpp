@@ -1,7 +1,8 @@
 #pragma once
 
 // The plugin's side of compiled kernels. Each function has the contract of the one with its name
-// in abi.h. All but `weigh_kernel` open the compiler, and throw Error(unavailable) without it.
+// in abi.h. All but `weigh_kernel` and `run_compiled` open the compiler, and throw
+// Error(unavailable) without it.
 
 #include <optional>
 #include <string>

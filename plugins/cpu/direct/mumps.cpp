@@ -179,8 +179,8 @@ class MumpsEngine final : public Engine<T> {
     } else {
       mumps.fields.perm_in = places_.data();
       mumps.icntl(icntl::ordering) = given_order;
-      mumps.icntl(icntl::symbolic_method) =
-          2;  // Count the columns, and do not simulate the elimination.
+      // Count the columns, and do not simulate the elimination.
+      mumps.icntl(icntl::symbolic_method) = 2;
     }
     mumps.cntl(cntl::null_row_size) = -std::numeric_limits<RealPart<T>>::epsilon();
     mumps.icntl(icntl::spare_percentage) = 0;
@@ -212,8 +212,8 @@ class MumpsEngine final : public Engine<T> {
     // A row that is all rounding shows the matrix singular. Unnoticed, it would wait for ever
     // larger fronts. Looking for one turns static pivots off.
     mumps_->icntl(icntl::finds_null_rows) = is_static || symmetry_ == Mumps::definite ? 0 : 1;
-    mumps_->cntl(cntl::static_pivot) =
-        is_static ? 0 : -1;  // With 0 it chooses what to put for a tiny pivot.
+    // With 0 it chooses what to put for a tiny pivot.
+    mumps_->cntl(cntl::static_pivot) = is_static ? 0 : -1;
     if (is_strict_) mumps_->cntl(cntl::pivot_threshold) = 1;
     if (room_ == 0) reserve_first();
     for (;;) {

@@ -19,7 +19,6 @@ struct MumpsLibrary {
       throw Error(ErrorCode::unavailable, "libweft-shim.so is not beside the plugins' folder");
     run = libraries.shim()->run;
     // The names hold the version, with which the struct changes.
-
     for (std::size_t type = 0; type < type_letters.size(); ++type) {
       const std::string name = type_letters[type] + std::string("mumps");
       entries[type] = libraries.load("lib" + name + WEFT_MUMPS_SUFFIX).require<Entry>(name + "_c");

@@ -24,7 +24,7 @@ void load_fields(Builder& b, llvm::Type* element, Values& fields, const Addresse
                  Value* mask);
 void store_fields(Builder& b, const Values& fields, const Addresses& to, Value* mask);
 
-/// An atomic operation of the IR at one address. Memory that is not `contended` is one thread's.
+/// An atomic operation of the IR at one address. Unless `is_contended`, the memory is one thread's.
 Value* update_atomically(Builder& b, ir::Op op, ir::Type type, Value* pointer,
                          llvm::ArrayRef<Value*> operands, bool is_contended);
 

@@ -1,4 +1,4 @@
-// The product from CSR. kernels.cpp includes this for each instruction set.
+// The product from CSR. kernels.cpp and block_kernels.cpp include this for each instruction set.
 
 namespace weft::cpu::HWY_NAMESPACE {
 

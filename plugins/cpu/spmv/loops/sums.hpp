@@ -1,5 +1,5 @@
-// Vectors of sums, and what all the loops share. kernels.cpp includes this for each instruction
-// set.
+// Vectors of sums, and what all the loops share. kernels.cpp and block_kernels.cpp include this for
+// each instruction set.
 
 namespace weft::cpu::HWY_NAMESPACE {
 
