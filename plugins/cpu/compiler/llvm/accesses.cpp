@@ -99,12 +99,17 @@ void TileEmitter::by_contiguity(Id access, int part,
       });
 }
 
+// False for an access that is in none. The whole bundle is emitted at its leader.
+bool TileEmitter::leave_to_bundle(Id access) {
+  const int number = version_.bundles.number[access];
+  if (number == Bundles::none) return false;
+  const Bundle& bundle = version_.bundles.all[number];
+  if (bundle.leader.access == access) access_bundle(bundle);
+  return true;
+}
+
 void TileEmitter::load(Id id) {
-  if (const int number = version_.bundles.number[id]; number != Bundles::none) {
-    const Bundle& bundle = version_.bundles.all[number];
-    if (bundle.leader.access == id) access_bundle(bundle);
-    return;
-  }
+  if (leave_to_bundle(id)) return;
   const ir::Instruction& in = program_[id];
   llvm::Type* stored = b_.stored_type_of(in.type);
   // Every lane may read its own element, which lets LLVM keep a small array in registers.
@@ -126,11 +131,7 @@ void TileEmitter::load(Id id) {
 }
 
 void TileEmitter::store(Id id) {
-  if (const int number = version_.bundles.number[id]; number != Bundles::none) {
-    const Bundle& bundle = version_.bundles.all[number];
-    if (bundle.leader.access == id) access_bundle(bundle);
-    return;
-  }
+  if (leave_to_bundle(id)) return;
   const ir::Instruction& in = program_[id];
   const Id value = in.operands[2];
   if (shapes_[id].is_same_in_row()) {

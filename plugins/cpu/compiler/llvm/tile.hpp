@@ -58,6 +58,7 @@ class TileEmitter {
   Addresses addresses(Id access, int part);
   Value* row_pointer(Id access, int row);
   void by_contiguity(Id access, int part, llvm::function_ref<void(const Addresses&)> use);
+  bool leave_to_bundle(Id access);
   void load(Id id);
   void store(Id id);
   void store_local(Id id, int part);
