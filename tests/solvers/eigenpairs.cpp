@@ -159,6 +159,16 @@ TEST_SUITE("eigen") {
     CHECK(eigenpairs(function, options).iterations < cold.iterations / 2);
   }
 
+  TEST_CASE("the largest limit on iterations also serves the method that follows a slow one") {
+    const Problem<> line = laplacian(1, 400);
+    const LinearOperator<double> useless(line.n,
+                                         [](View<const double> x, View<double> y) { copy(x, y); });
+    const auto pairs = eigenpairs(
+        line.matrix(), {.count = 3, .max_iterations = INT64_MAX, .preconditioner = useless});
+    CHECK(pairs.method == "shift_invert");
+    check_pairs(pairs, part_of(grid_spectrum(1, 400), 0, 3), line);
+  }
+
   TEST_CASE("across ranks") {
     const Problem<> k = stencil<double>(1, 120, 2, -1, -1), m = stencil<double>(1, 120, 4, 1, 1);
     const Vector all = grid_spectrum(1, 120);

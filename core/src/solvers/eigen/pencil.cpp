@@ -177,7 +177,7 @@ bool Pencil<T>::goes_on(double worst_residual) {
     const bool cancels = options.monitor && !options.monitor({iterations, worst_residual});
     is_cancelled = is_cancelled || space.shape.ranks().maximum(cancels) != 0;
   }
-  return !is_cancelled && iterations < last_iteration_;
+  return !is_cancelled && iterations - earlier_iterations_ < options.max_iterations;
 }
 
 #define INSTANTIATE(T) template class Pencil<T>;

@@ -43,7 +43,7 @@ class Pencil {
 
   /// Counts an iteration. False where the method must stop.
   bool goes_on(double worst_residual);
-  void begin_method() { last_iteration_ = iterations + options.max_iterations; }
+  void begin_method() { earlier_iterations_ = iterations; }
 
   const LinearOperator<T> stiffness;
   const LinearOperator<T> mass;
@@ -69,7 +69,7 @@ class Pencil {
   Dense<T> constraints_;
   RowSums<T> row_sums_;
   WorkColumns<T> work_;
-  std::int64_t last_iteration_ = 0;
+  std::int64_t earlier_iterations_ = 0;  ///< Of the methods before the present one.
   bool has_monitor_;
 };
 
