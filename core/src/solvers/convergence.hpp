@@ -16,6 +16,13 @@ namespace weft::detail {
 template <class R>
 inline constexpr long double deepest_reduction = std::numeric_limits<R>::epsilon() / 16;
 
+/// The tolerance that an `rtol` from the options stands for. The default is too low for floats.
+template <class R>
+constexpr double aimed_rtol(double rtol) {
+  constexpr double float_aim = 1e-5;
+  return sizeof(R) == sizeof(float) && rtol == default_rtol ? float_aim : rtol;
+}
+
 /// The 2-norm of a vector, and that of the vector with each element over its row's size. The wide
 /// type holds the norm of any vector of finite doubles.
 struct Norms {
@@ -57,9 +64,8 @@ struct Tolerance {
     if (sizeof(R) > sizeof(float)) return {rtol, rtol, absolute, 1e-6};
     // Float leaves little room between a useful residual and its own rounding, which grows with
     // the mesh. So its default aims low, and takes what rounding leaves up to a limit.
-    constexpr double float_aim = 1e-5;
     constexpr double float_limit = 1e-3;
-    if (rtol == default_rtol) return {float_aim, float_limit, absolute, 1e-3};
+    if (rtol == default_rtol) return {aimed_rtol<R>(rtol), float_limit, absolute, 1e-3};
     return {rtol, rtol, absolute, 1e-3};
   }
 

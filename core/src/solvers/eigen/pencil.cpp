@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dense/instantiate.hpp"
+#include "solvers/convergence.hpp"
 #include "solvers/matrix_traits.hpp"
 #include "solvers/operators/matrix_operator.hpp"
 #include "weft/solvers/factorization.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 // A residual within this many epsilon of |K||x| is rounding.
 constexpr double rounding_epsilons = 64;
-constexpr double default_single_rtol = 1e-5;
 
 constexpr auto sample_rows = [](auto i, auto step, auto sizes, auto samples) {
   samples[i] = real(sizes[i * step]);
@@ -27,7 +27,7 @@ Pencil<T>::Pencil(LinearOperator<T> k, LinearOperator<T> m, const EigenOptions<T
       mass(std::move(m)),
       options(given),
       sign(given.which == Which::largest ? -1 : 1),
-      tolerance(epsilon > 1e-10 && given.rtol == default_rtol ? default_single_rtol : given.rtol),
+      tolerance(aimed_rtol<RealOf<T>>(given.rtol)),
       space(stiffness.weft_state().shape(), mass),
       constraints_(space.new_block(given.constraints.cols())),
       row_sums_(stiffness),

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "dense/instantiate.hpp"
+#include "solvers/convergence.hpp"
 #include "solvers/least_squares/fit.hpp"
 #include "solvers/operators/matrix_operator.hpp"
 #include "solvers/stopwatch.hpp"
@@ -72,9 +73,7 @@ SolveResult fit_and_judge(LinearOperator<T> matrix, View<const T> b, View<T> x,
                                sparse->visit([](const auto& a) { return a.nnz() <= INT32_MAX; });
   const Csr<T>* const entries = ranks.minimum(has_own_entries) != 0 ? &sparse->narrow() : nullptr;
   const LinearMap<T> a = map_of(matrix, options.ranks);
-  const bool is_single = sizeof(RealOf<T>) == sizeof(float);
-  FitProgress progress{options, ranks,
-                       is_single && options.rtol == default_rtol ? 1e-5 : options.rtol};
+  FitProgress progress{options, ranks, aimed_rtol<RealOf<T>>(options.rtol)};
 
   Fit<T> fit(a, entries, options.damping, progress);
   bool has_settled = fit.solve(b, x);
