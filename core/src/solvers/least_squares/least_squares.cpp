@@ -7,6 +7,7 @@
 
 #include "dense/instantiate.hpp"
 #include "solvers/convergence.hpp"
+#include "solvers/endings.hpp"
 #include "solvers/least_squares/fit.hpp"
 #include "solvers/operators/matrix_operator.hpp"
 #include "solvers/stopwatch.hpp"
@@ -84,21 +85,21 @@ SolveResult fit_and_judge(LinearOperator<T> matrix, View<const T> b, View<T> x,
   SolveResult result{.iterations = progress.iterations};
   result.converged = fit.judge(b, x, result) && has_settled;
   SolveEnding ending = SolveEnding::converged;
-  const auto end = [&](SolveStatus status, SolveEnding why, const char* reason) {
-    std::tie(result.status, ending, result.reason) = std::tuple(status, why, reason);
+  const auto end = [&](SolveEnding why, const char* reason) {
+    ending = why;
+    result.status = status_of(why);
+    result.reason = reason;
   };
   if (result.converged) {
-    end(SolveStatus::converged, SolveEnding::converged, "converged");
+    end(SolveEnding::converged, "converged");
   } else if (progress.is_cancelled) {
-    end(SolveStatus::cancelled, SolveEnding::cancelled, "cancelled");
+    end(SolveEnding::cancelled, "cancelled");
   } else if (progress.iterations >= options.max_iterations) {
-    end(SolveStatus::iteration_limit, SolveEnding::iteration_limit,
-        "iteration limit: raise it, or give some damping");
+    end(SolveEnding::iteration_limit, "iteration limit: raise it, or give some damping");
   } else if (!std::isfinite(result.scaled_residual)) {
-    end(SolveStatus::breakdown, SolveEnding::not_finite,
-        "breakdown: A or b holds a value that is not finite");
+    end(SolveEnding::not_finite, "breakdown: A or b holds a value that is not finite");
   } else {
-    end(SolveStatus::stagnated, SolveEnding::rounding,
+    end(SolveEnding::rounding,
         "stagnated: the columns are too nearly dependent for this precision: give some damping");
   }
   result.attempts.push_back({"lsmr", fit.is_factored() ? "cholesky" : "none", result.iterations, 0,
