@@ -7,19 +7,24 @@
 namespace weft::detail {
 
 template <class T>
-NullSpace<T>::NullSpace(const OperatorShape& shape,
-                        const std::vector<std::vector<double>>& vectors) {
-  if (vectors.empty() || shape.blocks.total() == 0) return;
-  const std::int64_t count = std::ssize(vectors);
+Dense<T> columns_near_one(const OperatorShape& shape,
+                          const std::vector<std::vector<double>>& vectors) {
   std::vector<T> columns;
   for (const auto& vector : vectors) {
-    // A double may lie outside the range of T.
     double largest = 0;
     for (const double element : vector) largest = std::max(largest, std::abs(element));
     const auto scale = scale_to_one<double>(shape.ranks().maximum(largest));
     for (const double element : vector) columns.push_back(static_cast<RealOf<T>>(scale * element));
   }
-  basis_ = {shape.rows, count, to_device(shape.device, columns)};
+  return {shape.rows, std::ssize(vectors), to_device(shape.device, columns)};
+}
+
+template <class T>
+NullSpace<T>::NullSpace(const OperatorShape& shape,
+                        const std::vector<std::vector<double>>& vectors) {
+  if (vectors.empty() || shape.blocks.total() == 0) return;
+  const std::int64_t count = std::ssize(vectors);
+  basis_ = columns_near_one<T>(shape, vectors);
   parts_ = zeros<T>(shape.device, count);
   gram_schmidt_.emplace(shape.device, shape.rows, count, summing_over<T>(shape.ranks()));
   const std::int64_t dependent = gram_schmidt_->orthonormalize(basis_);
@@ -44,7 +49,10 @@ double NullSpace<T>::last_removed() const {
   return length;
 }
 
-#define INSTANTIATE(T) template class NullSpace<T>;
+#define INSTANTIATE(T)                                                            \
+  template Dense<T> columns_near_one<T>(const OperatorShape&,                     \
+                                        const std::vector<std::vector<double>>&); \
+  template class NullSpace<T>;
 WEFT_EACH_VALUE(INSTANTIATE)
 #undef INSTANTIATE
 

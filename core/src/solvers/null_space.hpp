@@ -8,6 +8,12 @@
 
 namespace weft::detail {
 
+/// Collective: a user's vectors as columns on the device. A double may lie outside the range of T,
+/// so each is scaled by the power of 2 that brings its largest element near 1.
+template <class T>
+Dense<T> columns_near_one(const OperatorShape& shape,
+                          const std::vector<std::vector<double>>& vectors);
+
 /// The null space that a user has named, as an orthonormal basis on the device.
 template <class T>
 class NullSpace {

@@ -1,6 +1,7 @@
 #include "solvers/multigrid/hierarchy.hpp"
 
 #include "solvers/multigrid/block_size.hpp"
+#include "solvers/null_space.hpp"
 #include "solvers/preconditioners/inverse_diagonal.hpp"
 #include "solvers/preconditioners/largest_eigenvalue.hpp"
 #include "solvers/vector_steps.hpp"
@@ -138,14 +139,7 @@ auto Hierarchy<T>::finest_modes() const -> Modes<R> {
   const std::int64_t n = matrix_.rows;
   const auto& given = options_.near_null_space;
   if (given.empty()) return {{n, 1, full(matrix_.device, n, R(1))}, options_.block_size};
-  std::vector<R> columns;
-  for (const std::vector<double>& vector : given) {
-    double largest = 0;
-    for (const double element : vector) largest = std::max(largest, std::abs(element));
-    const auto scale = scale_to_one<double>(matrix_.ranks().maximum(largest));
-    for (const double element : vector) columns.push_back(static_cast<R>(scale * element));
-  }
-  return {{n, std::ssize(given), to_device(matrix_.device, columns)}, options_.block_size};
+  return {columns_near_one<R>(matrix_.shape(), given), options_.block_size};
 }
 
 template <class T>
