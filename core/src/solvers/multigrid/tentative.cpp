@@ -76,6 +76,18 @@ constexpr auto factor_aggregate = [](auto aggregate, auto modes, auto transposed
   factor_in_place(members, modes.cols(), q, r);
 };
 
+/// A rank's own rows, and then those of its ghosts.
+template <class T>
+Dense<T> with_ghost_rows(const Dense<T>& own, const Ghosts& ghosts) {
+  Dense<T> all(ghosts.local_size(), own.cols(),
+               uninitialized<T>(own.device(), ghosts.local_size() * own.cols()));
+  for (std::int64_t j = 0; j < own.cols(); ++j) {
+    copy(own.column(j), all.column(j).slice(0, own.rows()));
+    ghosts.update(region_of(all.column(j)));
+  }
+  return all;
+}
+
 }  // namespace
 
 template <class T>
@@ -101,17 +113,6 @@ RowBlock<T> membership(const Blocks& rows, std::int64_t block_size,
           make_ghosts(groups.owners.scaled(width), std::move(ghosts))};
 }
 
-template <class T>
-Dense<T> with_ghost_rows(const Dense<T>& own, const Ghosts& ghosts) {
-  Dense<T> all(ghosts.local_size(), own.cols(),
-               uninitialized<T>(own.device(), ghosts.local_size() * own.cols()));
-  for (std::int64_t j = 0; j < own.cols(); ++j) {
-    copy(own.column(j), all.column(j).slice(0, own.rows()));
-    ghosts.update(region_of(all.column(j)));
-  }
-  return all;
-}
-
 // Transposing brings all the members of an aggregate to the rank that owns it.
 template <class T>
 TentativeFactors<T> tentative_factors(const Blocks& rows, const Aggregates& aggregates,
@@ -135,7 +136,6 @@ TentativeFactors<T> tentative_factors(const Blocks& rows, const Aggregates& aggr
 #define INSTANTIATE(T)                                                                     \
   template RowBlock<T> membership(const Blocks&, std::int64_t, const Array<std::int32_t>&, \
                                   const Ghosts&, std::int64_t, bool);                      \
-  template Dense<T> with_ghost_rows(const Dense<T>&, const Ghosts&);                       \
   template TentativeFactors<T> tentative_factors(const Blocks&, const Aggregates&,         \
                                                  const Dense<T>&, std::int64_t);
 INSTANTIATE(float)

@@ -14,10 +14,6 @@ RowBlock<T> membership(const Blocks& rows, std::int64_t block_size,
                        const Array<std::int32_t>& group_of_node, const Ghosts& groups,
                        std::int64_t width, bool is_by_unknown = false);
 
-/// A rank's own rows, and then those of its ghosts.
-template <class T>
-Dense<T> with_ghost_rows(const Dense<T>& own, const Ghosts& ghosts);
-
 /// B = T B_c, where each column of T lies within one aggregate.
 template <class T>
 struct TentativeFactors {
