@@ -2,6 +2,7 @@
 
 // Stable compaction. The host waits for the number of elements that are kept, and for nothing else.
 
+#include "weft/error.hpp"
 #include "weft/parallel/scan_kernel.hpp"
 
 namespace weft {
