@@ -15,10 +15,8 @@ using namespace weft;
 
 template <class T>
 using Matrix = Csr<T>;
-/// In the order of the header's value types.
 template <template <class> class Of>
-using OfAnyValue =
-    std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
+using OfAnyValue = detail::OfEachValue<std::variant, Of>;
 
 thread_local std::string last_error;
 
