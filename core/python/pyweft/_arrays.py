@@ -143,11 +143,14 @@ def held_as(x: Array | NDArray[Any], dtype: np.dtype[Any], where: _weft.Device) 
     return _weft.array(x, where, where.backend == "cpu")
 
 
+def as_numpy(result: _weft.Array) -> NDArray[Any]:
+    """A new result on the host. Nothing else holds it, so on the CPU it needs no copy."""
+    return result.shared_numpy() if result.device.backend == "cpu" else result.numpy()
+
+
 def like(result: _weft.Array, given: Array | NDArray[Any]) -> Any:
     """A new result, as an Array where one was given and otherwise as NumPy's."""
-    if isinstance(given, Array):
-        return Array(result)
-    return result.shared_numpy() if result.device.backend == "cpu" else result.numpy()
+    return Array(result) if isinstance(given, Array) else as_numpy(result)
 
 
 def to_device(x: Any, device: DeviceLike = None) -> Array:

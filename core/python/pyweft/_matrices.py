@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from numpy.typing import DTypeLike
 
 from . import _weft
-from ._arrays import DeviceLike, as_operand, device_of, held_as, like, value_type
+from ._arrays import DeviceLike, as_numpy, as_operand, device_of, held_as, like, value_type
 
 
 def held_matrix(
@@ -93,7 +93,7 @@ class Matrix:
 
     def to_scipy(self) -> Any:
         """A copy, as a `scipy.sparse.csr_array`."""
-        parts = tuple(like(part, np.empty(0)) for part in self._held.arrays())
+        parts = tuple(as_numpy(part) for part in self._held.arrays())
         return sp.csr_array(parts, shape=self.shape)
 
     def _as(self, dtype: np.dtype[Any], where: _weft.Device, is_wide: bool = False) -> _weft.Matrix:

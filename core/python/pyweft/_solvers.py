@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import DTypeLike, NDArray
 
 from . import _weft
-from ._arrays import Array, DeviceLike, as_operand, device_of, held_as, like, value_type
+from ._arrays import Array, DeviceLike, as_numpy, as_operand, device_of, held_as, like, value_type
 from ._matrices import Matrix, held_matrix
 from ._operators import Operator, dtype_of, held_operator
 
@@ -273,7 +273,7 @@ def eigenpairs(
         stiffness, operator(M), count, choices.index(which), shift or 0, method, rtol, max_iterations,
         operator(preconditioner), columns(start), columns(constraints),
     )  # fmt: skip
-    pairs = np.array(found), Array(vectors) if isinstance(K, Matrix) else like(vectors, np.empty(0))
+    pairs = np.array(found), Array(vectors) if isinstance(K, Matrix) else as_numpy(vectors)
     if not converged:
         raise NotConverged(reason, pairs)
     return pairs
