@@ -58,3 +58,9 @@ def test_arrays_stay_on_the_device(poisson):
     assert np.allclose(product.numpy(), poisson @ x)
     found = weft.solve(matrix, product, method="cg", preconditioner=lambda r: r / 4)
     assert isinstance(found, weft.Array) and np.allclose(found.numpy(), x)
+
+
+def test_a_real_operator_gives_an_array_for_a_complex_one(poisson):
+    x = np.arange(144) * (1 + 2j)
+    found = weft.Factorization(poisson) @ weft.to_device(poisson @ x)
+    assert isinstance(found, weft.Array) and np.allclose(found.numpy(), x)

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import DTypeLike, NDArray
 
 from . import _weft
-from ._arrays import Array, DeviceLike, as_operand, device_of, held_as, like, value_type
+from ._arrays import Array, DeviceLike, as_operand, device_of, held_as, like, to_device, value_type
 from ._matrices import Matrix, held_matrix
 
 Function = Callable[[NDArray[Any]], Any]
@@ -99,7 +99,8 @@ class Operator:
         x = as_operand(given)
         if x.dtype.kind == "c" and self.dtype.kind != "c":
             parts = np.asarray(x)
-            return self._apply(held, parts.real) + 1j * self._apply(held, parts.imag)
+            y = self._apply(held, parts.real) + 1j * self._apply(held, parts.imag)
+            return to_device(y, self.device) if isinstance(x, Array) else y
         with self._turn:
             return like(held.apply(self._operand(x)), x)
 
