@@ -1,3 +1,7 @@
+#ifdef __linux__
+#include <pthread.h>
+#endif
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -166,6 +170,30 @@ TEST_CASE("a fault far into a large file is found at its line") {
   CHECK_CONTAINS(error_at_end("symmetric", "1 2 1\n1 1 1\n"), "a.mtx:300004: both (2,1) and (1,2)");
   CHECK_CONTAINS(error_at_end("skew-symmetric", "3 3 1\n3 1 1\n"), "a.mtx:300004: nonzero diag");
 }
+
+#ifdef __GLIBC__
+TEST_CASE("a large file is read where no thread can be started") {
+  std::string text = banner() + "1 1 300000\n";
+  for (int line = 0; line < 300000; ++line) text += "1 1 1\n";
+  struct StacksTooLarge {
+    StacksTooLarge() {
+      pthread_getattr_default_np(&usual);
+      pthread_attr_t huge;
+      pthread_attr_init(&huge);
+      pthread_attr_setstacksize(&huge, std::size_t{1} << 60);
+      pthread_setattr_default_np(&huge);
+      pthread_attr_destroy(&huge);
+    }
+    ~StacksTooLarge() {
+      pthread_setattr_default_np(&usual);
+      pthread_attr_destroy(&usual);
+    }
+    pthread_attr_t usual{};
+  };
+  const StacksTooLarge no_threads;
+  CHECK(read_text(text).values.at(0) == 300000);
+}
+#endif
 
 TEST_CASE("a large shuffled file agrees with a map, and reports its progress") {
   constexpr int count = 200000;

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
+#include <memory>
 #include <utility>
 
 #include "line_reader.hpp"
@@ -124,12 +125,13 @@ bool MatrixMarketParser::next_block() {
   while (ahead_.size() <= threads_) {
     Block block{lines_.take_block(), std::move(block_.entries)};
     if (block.text.empty()) break;
-    const auto parse = [this](Block own) {
-      own.entries.clear();
-      if (!read_usual_lines(own.text, header_, own.entries)) own.entries.clear();
-      return own;
+    const auto parse = [this, own = std::make_shared<Block>(std::move(block))] {
+      Block parsed = std::move(*own);
+      parsed.entries.clear();
+      if (!read_usual_lines(parsed.text, header_, parsed.entries)) parsed.entries.clear();
+      return parsed;
     };
-    ahead_.push_back(std::async(launch_policy(threads_), parse, std::move(block)));
+    ahead_.push_back(std::async(launch_policy(threads_), parse));
   }
   if (ahead_.empty()) return false;
   block_ = ahead_.front().get();
