@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "parallel/host_threads.hpp"
+#include "runtime/fork.hpp"
 
 namespace weft::detail {
 namespace {
@@ -126,7 +127,7 @@ class VectorSort {
 template <class Word>
 bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare, bool is_signed,
                  bool is_floating) {
-  static const bool has_wide_vectors = (hwy::SupportedTargets() & HWY_AVX2) != 0;
+  const bool has_wide_vectors = made_once([] { return (hwy::SupportedTargets() & HWY_AVX2) != 0; });
   if (!has_wide_vectors) return false;
   using Signed = std::make_signed_t<Word>;
   const std::span signed_keys(reinterpret_cast<Signed*>(keys.data()), keys.size());
