@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "io/entry_source.hpp"
 #include "io/numbers.hpp"
 
 namespace weft::detail {
@@ -65,10 +66,9 @@ void LineReader::refill() {
   std::size_t size = unread_.size();
   if (size == buffer_.size()) fail(number_ + 1, "line is longer than 1 MiB");
   if (size > 0) std::memmove(buffer_.data(), unread_.data(), unread_.size());
-  while (size < buffer_.size() && !ended_) {
-    const std::size_t count = source_->read(std::span(buffer_).subspan(size));
-    size += count;
-    ended_ = count == 0;
+  if (!ended_) {
+    size += read_fully(*source_, std::span(buffer_).subspan(size));
+    ended_ = size < buffer_.size();
   }
   unread_ = {buffer_.data(), size};
   // A CR at the very end waits for the next block, which may begin with its LF.

@@ -8,8 +8,7 @@
 
 namespace weft::detail {
 
-/// Whether the first line after any comments starts with a number, and nothing speaks of Matrix
-/// Market.
+/// Whether the file starts with a number or a comment, and nothing speaks of Matrix Market.
 bool is_text_columns(const std::string& name, std::string_view start);
 
 std::unique_ptr<EntrySource> text_entries(std::unique_ptr<ByteSource> source);

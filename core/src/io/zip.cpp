@@ -14,8 +14,8 @@
 namespace weft::detail {
 namespace {
 
-constexpr int stored = 0;  // The method that does not compress.
-constexpr std::int64_t entry_bytes = 12;
+constexpr int stored = 0;                 // The method that does not compress.
+constexpr std::int64_t entry_bytes = 12;  // A double and its 32-bit column.
 
 /// A file for minizip, to be read from `given` or written to `content`.
 struct MemoryFile {
