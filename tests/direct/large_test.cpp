@@ -93,11 +93,9 @@ TEST_CASE("the units of equations and unknowns do not matter") {
     std::ranges::transform(system.times(known.data()), b.begin(), narrowed<double>);
     auto x = uninitialized<double>(system.n);
     Factorization(system.csr()).solve(to_device(b), x);
-    const std::vector<double> found = to_host(x);
-    double error = 0;
-    for (std::int64_t i = 0; i < system.n; ++i)
-      error = std::max(error, std::abs(found[i] / known[i] - 1));
-    CHECK(error < 1e-10);
+    CHECK(std::ranges::equal(to_host(x), known, [](double found, double exact) {
+      return std::abs(found / exact - 1) < 1e-10;
+    }));
   }
 }
 

@@ -26,13 +26,12 @@ struct KnownColumns {
 
   /// Of a column, relative to its largest element.
   [[nodiscard]] double error(const std::vector<T>& x, int j) const {
-    double largest = 0;
-    double worst = 0;
-    for (int i = j * n; i < (j + 1) * n; ++i) {
-      largest = std::max<double>(largest, std::abs(exact[i]));
-      worst = std::max<double>(worst, std::abs(x[i] - exact[i]));
-    }
-    return worst == 0 ? 0 : worst / largest;
+    const auto column_of = [&](const std::vector<T>& all) {
+      return std::vector<T>(all.begin() + j * n, all.begin() + (j + 1) * n);
+    };
+    const std::vector<T> expected = column_of(exact);
+    const double worst = largest_error(column_of(x), expected);
+    return worst == 0 ? 0 : worst / largest_error(std::vector<T>(n), expected);
   }
 
   int n;

@@ -35,13 +35,6 @@ std::pair<std::vector<T>, std::vector<T>> ring_data(int nodes) {
   return {heights, noisy};
 }
 
-template <class T>
-double distance(const std::vector<T>& a, const std::vector<T>& b) {
-  double most = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) most = std::max<double>(most, std::abs(a[i] - b[i]));
-  return most;
-}
-
 }  // namespace
 
 TEST_SUITE("least_squares") {
@@ -56,7 +49,7 @@ TEST_SUITE("least_squares") {
     auto x = zeros<T>(100);
     const auto check = [&, &expected = heights](const SolveResult& result) {
       CHECK_MESSAGE(result.converged, result.reason);
-      CHECK(distance(to_host(x), expected) < (is_single<T> ? 1e-2 : 1e-7));
+      CHECK(largest_error(to_host(x), expected) < (is_single<T> ? 1e-2 : 1e-7));
     };
     for (const char* method : {"auto", "lsmr", "cholesky"}) {
       INFO(std::string(method));

@@ -11,11 +11,7 @@ double solution_error(const Problem<T>& problem, Solver<T>& solver, SolveResult&
   const std::vector<T> exact = problem.rough_vector();
   auto x = zeros<T>(problem.n);
   result = solver.solve(to_device(problem.times(exact)), x);
-  const std::vector<T> found = to_host(x);
-  double worst = 0;
-  for (int i = 0; i < problem.n; ++i)
-    worst = std::max<double>(worst, std::abs(found[i] - exact[i]));
-  return worst;
+  return largest_error(to_host(x), exact);
 }
 
 /// Checks y·(A x) = (Aᴴ y)·x.

@@ -215,6 +215,19 @@ inline std::pair<SolveResult, Vector> solve_from(Solver<double>& solver, const V
   return {result, to_host(x)};
 }
 
+/// The largest difference between two vectors of one size. A NaN gives infinity.
+template <class T>
+double largest_error(const std::vector<T>& x, const std::vector<T>& expected) {
+  REQUIRE(x.size() == expected.size());
+  double largest = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double error = std::abs(x[i] - expected[i]);
+    if (std::isnan(error)) return HUGE_VAL;
+    largest = std::max(largest, error);
+  }
+  return largest;
+}
+
 inline bool is_near(const Vector& x, const Vector& expected, double tolerance = 1e-10) {
   return std::ranges::equal(x, expected,
                             [&](double a, double b) { return std::abs(a - b) <= tolerance; });
