@@ -43,6 +43,7 @@ double ulps_between(T found, long double exact) {
   if (std::isnan(exact) || std::isnan(found))
     return std::isnan(exact) == std::isnan(found) ? 0 : INFINITY;
   if (found == nearest) return std::signbit(found) == std::signbit(nearest) ? 0 : INFINITY;
+  if (std::isinf(exact)) return INFINITY;
   const int exponent = std::max(std::ilogb(exact), std::numeric_limits<T>::min_exponent - 1);
   return static_cast<double>(std::fabs(found - exact) /
                              std::ldexp(1.0L, exponent + 1 - std::numeric_limits<T>::digits));
