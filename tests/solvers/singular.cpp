@@ -5,14 +5,6 @@
 namespace weft::test {
 namespace {
 
-Vector product_of(const Problem<>& problem, const Vector& x) {
-  Vector b(problem.n);
-  for (std::size_t k = 0; k < problem.values.size(); ++k) {
-    b[problem.rows[k]] += problem.values[k] * x[problem.cols[k]];
-  }
-  return b;
-}
-
 /// A grid beside many short chains of springs, some of them single nodes, and each node's part.
 std::pair<Problem<>, std::vector<int>> floating_parts(int side, int chains) {
   Problem<> problem = neumann(side);
@@ -21,13 +13,7 @@ std::pair<Problem<>, std::vector<int>> floating_parts(int side, int chains) {
     const int first = problem.n;
     problem.n += 1 + chain % 8;
     first_of_part.resize(problem.n, first);
-    for (int i = first + 1; i < problem.n; ++i) {
-      const double stiffness = 1.1 + std::sin(i);
-      for (const auto& [a, b] : {std::pair{i, i - 1}, {i - 1, i}}) {
-        problem.add(a, a, stiffness);
-        problem.add(a, b, -stiffness);
-      }
-    }
+    for (int i = first + 1; i < problem.n; ++i) problem.join(i, i - 1, 1.1 + std::sin(i));
   }
   return {problem, first_of_part};
 }
@@ -95,7 +81,7 @@ TEST_CASE("many floating parts are solved" * doctest::test_suite("large")) {
     const auto [problem, first_of_part] = floating_parts(side, 8 * side);
     const Vector exact = problem.rough_vector();
     Solver solver(problem.matrix(), {side == 50 ? "cg" : "auto"});
-    const auto [result, x] = solve_from(solver, product_of(problem, exact), Vector(problem.n));
+    const auto [result, x] = solve_from(solver, problem.times(exact), Vector(problem.n));
     INFO(solver.choice());
     CHECK(result.converged);
     if (side == 50) CHECK(solver.preconditioner() == "amg");
