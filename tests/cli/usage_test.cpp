@@ -9,8 +9,8 @@ TEST_CASE("help has examples, and the version is the project's") {
   CHECK(run_weft({"--version"}).out == "weft " WEFT_VERSION "\n");
   const Outcome help = run_weft({"--help"});
   CHECK(help.status == 0);
-  for (const std::string command :
-       {"backends", "use", "inspect", "solve", "multiply", "bench", "conformance"}) {
+  for (const std::string command : {"backends", "use", "inspect", "solve", "eigen", "multiply",
+                                    "convert", "bench", "conformance"}) {
     CHECK_CONTAINS(help.out, "\n  " + command + ' ');
     CHECK_CONTAINS(run_weft({command, "--help"}).out, "Examples:\n  weft " + command);
   }
