@@ -65,6 +65,6 @@ const weft_plugin* weft_plugin_entry(const weft_host* host) {
   all_may_fail<&P::write, &P::read, &P::copy, &P::fill, &P::synchronize_stream, &P::wait_event,
                &P::synchronize_event, &P::host_pointer, &P::run_native, &P::build_kernel,
                &P::load_kernel, &P::launch, &P::spmv, &P::spmv_and_run, &P::spmm, &P::launch_graph,
-               &P::factor, &P::solve, &P::gemm>();
+               &P::factor, &P::solve, &P::factor_with_shortcuts, &P::solve_columns, &P::gemm>();
   return &outer;
 }
