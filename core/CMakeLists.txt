@@ -31,6 +31,7 @@ foreach(layer ir backend runtime kernel parallel dense sparse partitioned solver
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(probe)
+add_subdirectory(sort)
 
 install(TARGETS weft_core weft_base EXPORT weft-targets)
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -49,7 +49,8 @@ TEST_CASE_TEMPLATE("sorts are stable whatever the keys' spread", Key, double, fl
         return k % 2 == 0 ? Key(below(99) - 50) * Limits::denorm_min() : special[3 + below(2)];
       },
       [&](int k) { return Key(k % 32'768); }};
-  for (const int size : {2, 33, 3000, 32'769, 300'000}) {
+  // After the largest, keys without values go to VQSort where there is one.
+  for (const int size : {33, 3000, 300'000, 2, 33, 3000, 32'769}) {
     for (const auto& shape : shapes) {
       CAPTURE(size);
       CAPTURE(&shape - shapes);

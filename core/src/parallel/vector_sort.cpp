@@ -1,10 +1,5 @@
 #include "parallel/vector_sort.hpp"
 
-#ifdef WEFT_HAVE_VQSORT
-
-#include <hwy/contrib/sort/vqsort.h>
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -12,16 +7,39 @@
 #include <vector>
 
 #include "parallel/host_threads.hpp"
+#include "parallel/sort_module.hpp"
+#include "runtime/environment.hpp"
 #include "runtime/fork.hpp"
+#include "runtime/log.hpp"
+#include "weft/backend/shared_library.hpp"
 
 namespace weft::detail {
 namespace {
+
+/// Null until the process has sorted enough keys to be worth the loading.
+SortIntegers* vqsort_for(std::size_t keys) {
+  constexpr std::size_t worth_loading = 500'000;
+  static constinit std::atomic<std::size_t> sorted = 0;
+  if (sorted.fetch_add(keys, std::memory_order_relaxed) + keys < worth_loading) return nullptr;
+  return made_once([]() -> SortIntegers* {
+    try {
+      const backend::SharedLibrary library(
+          (library_folder() / "weft" / "libweft-sort.so").string());
+      const auto find = reinterpret_cast<decltype(&weft_vqsort)>(library.find("weft_vqsort"));
+      return find != nullptr ? find() : nullptr;
+    } catch (const Error& error) {
+      log(WEFT_LOG_DEBUG, std::string("sort does without VQSort: ") + error.what());
+      return nullptr;
+    }
+  });
+}
 
 /// Partitions integers as quicksort does until each thread has a part, which it sorts alone.
 template <class Key>
 class VectorSort {
  public:
-  VectorSort(StreamState& stream, Key* spare) : stream_(stream), spare_(spare) {}
+  VectorSort(StreamState& stream, SortIntegers* vqsort, Key* spare)
+      : stream_(stream), vqsort_(vqsort), spare_(spare) {}
 
   void sort(std::span<Key> keys) {
     split(keys, sharers(keys));
@@ -43,8 +61,8 @@ class VectorSort {
  private:
   static constexpr std::int64_t least_part = 8192;
 
-  static void sort_alone(std::span<Key> keys) {
-    hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+  void sort_alone(std::span<Key> keys) const {
+    vqsort_(keys.data(), keys.size(), sizeof(Key), std::is_signed_v<Key>);
   }
 
   [[nodiscard]] std::int64_t sharers(std::span<Key> keys) const {
@@ -118,6 +136,7 @@ class VectorSort {
   }
 
   StreamState& stream_;
+  SortIntegers* vqsort_;
   Key* spare_;
   std::vector<std::span<Key>> parts_;
 };
@@ -127,29 +146,17 @@ class VectorSort {
 template <class Word>
 bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare, bool is_signed,
                  bool is_floating) {
-  const bool has_wide_vectors = made_once([] { return (hwy::SupportedTargets() & HWY_AVX2) != 0; });
-  if (!has_wide_vectors) return false;
+  SortIntegers* const vqsort = vqsort_for(keys.size());
+  if (vqsort == nullptr) return false;
   using Signed = std::make_signed_t<Word>;
   const std::span signed_keys(reinterpret_cast<Signed*>(keys.data()), keys.size());
-  VectorSort signed_sort(stream, reinterpret_cast<Signed*>(spare));
+  VectorSort signed_sort(stream, vqsort, reinterpret_cast<Signed*>(spare));
   if (is_floating) return signed_sort.sort_as_floats(signed_keys);
-  is_signed ? signed_sort.sort(signed_keys) : VectorSort(stream, spare).sort(keys);
+  is_signed ? signed_sort.sort(signed_keys) : VectorSort(stream, vqsort, spare).sort(keys);
   return true;
 }
 
-}  // namespace weft::detail
-
-#else
-
-template <class Word>
-bool weft::detail::vector_sort(StreamState& /*stream*/, std::span<Word> /*keys*/, Word* /*spare*/,
-                               bool /*is_signed*/, bool /*is_floating*/) {
-  return false;
-}
-
-#endif
-
-namespace weft::detail {
 template bool vector_sort(StreamState&, std::span<std::uint32_t>, std::uint32_t*, bool, bool);
 template bool vector_sort(StreamState&, std::span<std::uint64_t>, std::uint64_t*, bool, bool);
+
 }  // namespace weft::detail

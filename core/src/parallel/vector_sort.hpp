@@ -8,9 +8,9 @@
 
 namespace weft::detail {
 
-/// Word has 32 or 64 bits, and `spare` is as long as `keys`. False, with the keys untouched, in a
-/// build without Highway's library, on a processor without AVX2, and for keys whose order would
-/// show that this sort is not stable.
+/// Word has 32 or 64 bits, and `spare` is as long as `keys`. False, with the keys untouched, where
+/// VQSort is not to be had or not yet worth loading, and for keys whose order would show that it is
+/// not stable.
 template <class Word>
 bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare, bool is_signed,
                  bool is_floating);
