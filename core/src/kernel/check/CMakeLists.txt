@@ -2,7 +2,7 @@
 add_library(weft_interpreter OBJECT
   arithmetic.cpp arrays.cpp interpreter.cpp maths.cpp memory.cpp program.cpp)
 target_include_directories(weft_interpreter PUBLIC ${PROJECT_SOURCE_DIR}/core/src)
-target_link_libraries(weft_interpreter PUBLIC weft_base)
+target_link_libraries(weft_interpreter PUBLIC weft_base PRIVATE fmt::fmt)
 # Its objects are part of the library, so on Windows they must not import from it.
 target_compile_definitions(weft_interpreter PRIVATE $<$<PLATFORM_ID:Windows>:weft_core_EXPORTS>)
 

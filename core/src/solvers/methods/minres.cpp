@@ -6,7 +6,7 @@
 #include "solvers/methods/method.hpp"
 
 namespace weft::detail {
-namespace lanczos {
+namespace minimal_residual {
 namespace {
 
 template <class R>
@@ -156,11 +156,11 @@ class Minres final : public Method<T> {
 };
 
 }  // namespace
-}  // namespace lanczos
+}  // namespace minimal_residual
 
 template <class T>
 std::unique_ptr<Method<T>> minres(Cycle<T>& cycle, const MethodRequest& request) {
-  return std::make_unique<lanczos::Minres<T>>(cycle, request.options);
+  return std::make_unique<minimal_residual::Minres<T>>(cycle, request.options);
 }
 
 #define INSTANTIATE(T) template MethodFactory<T> minres<T>;
