@@ -34,7 +34,7 @@ auto on_operator(Use use) {
 }  // namespace
 
 void bind_operators(nb::module_& module) {
-  nb::class_<HeldOperator>(module, "Operator")
+  nb::class_<HeldOperator>(module, "Operator", nb::dynamic_attr())
       .def_prop_ro("shape", on_operator([](const auto& a) { return Shape(a.rows(), a.cols()); }))
       .def_prop_ro("device", on_operator([](const auto& a) { return a.device(); }))
       .def_prop_ro("dtype",

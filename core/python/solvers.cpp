@@ -63,7 +63,7 @@ struct HeldInverse : HeldOperator {
 
 template <template <class> class Made>
 auto bind_inverse(nb::module_& module, const char* name) {
-  return nb::class_<HeldInverse<Made>, HeldOperator>(module, name)
+  return nb::class_<HeldInverse<Made>, HeldOperator>(module, name, nb::dynamic_attr())
       .def(
           "update",
           [](HeldInverse<Made>& self, const HeldMatrix& matrix) {

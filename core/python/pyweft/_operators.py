@@ -1,6 +1,7 @@
 """Linear operators: matrices, functions, and what approximates their inverses."""
 
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -77,18 +78,22 @@ class Operator:
     ) -> None:
         values = value_type(dtype)
         rows, cols = map(int, shape)
+        forward = _checked(function, rows, values)
         backward = None if adjoint is None else _checked(adjoint, cols, values)
-        self._hold(
-            _weft.function_operator(
-                device_of(device),
-                (rows, cols),
-                values.name,
-                _checked(function, rows, values),
-                backward,
-            )
+        # The collector cannot see into C++, so a cycle through a function held there would leak.
+        held = _weft.function_operator(
+            device_of(device),
+            (rows, cols),
+            values.name,
+            weakref.proxy(forward),
+            None if backward is None else weakref.proxy(backward),
         )
+        held.functions = [forward, backward]
+        self._hold(held, held)
 
-    def _hold(self, held: _weft.Operator) -> None:
+    def _hold(self, held: _weft.Operator, *parts: _weft.Operator | None) -> None:
+        """Keeps alive the functions of the parts from which `held` was made."""
+        held.functions = [each for part in parts for each in getattr(part, "functions", ())]
         self._held = held
         self._turn = threading.RLock()
         self.shape = held.shape

@@ -125,7 +125,7 @@ class Solver(_Inverse):
             options["preconditioner"] = preconditioner
         elif preconditioner is not None:
             own, _ = held_operator(preconditioner, values, where, matrix.shape[0])
-        self._hold(_weft.solver(matrix, is_new, _options(options), own))
+        self._hold(_weft.solver(matrix, is_new, _options(options), own), matrix, own)
 
     def solve(self, b: Any, x0: Any = None) -> tuple[Any, Result]:
         """x and how the solve ended. b is a vector, or has a column for each system."""
@@ -166,7 +166,8 @@ class Preconditioner(_Inverse):
     ) -> None:
         matrix, is_new = held_operator(A, _common_type(dtype, A), device_of(device, A))
         self._hold(
-            _weft.preconditioner(matrix, is_new, _options({**options, "preconditioner": name}))
+            _weft.preconditioner(matrix, is_new, _options({**options, "preconditioner": name})),
+            matrix,
         )
 
 
@@ -178,9 +179,8 @@ class Factorization(_Inverse):
     def __init__(
         self, A: Any, *, dtype: DTypeLike | None = None, device: DeviceLike = None
     ) -> None:
-        self._hold(
-            _weft.factorization(*held_operator(A, _common_type(dtype, A), device_of(device, A)))
-        )
+        matrix, is_new = held_operator(A, _common_type(dtype, A), device_of(device, A))
+        self._hold(_weft.factorization(matrix, is_new), matrix)
 
     def solve(self, b: Any, *, adjoint: bool = False) -> Any:
         """Solves A x = b, or with the conjugate transpose of A."""

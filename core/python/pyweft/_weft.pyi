@@ -41,6 +41,7 @@ class Operator:
     shape: tuple[int, int]
     device: Device
     dtype: str
+    functions: list[object]
     def adjoint(self) -> Operator: ...
     def apply(self, x: Array, /) -> Array: ...
 
