@@ -183,4 +183,15 @@ TEST_CASE("functions of a complex number agree with the standard's") {
   }
 }
 
+TEST_CASE("the powers of a complex zero") {
+  using Z = std::complex<float>;
+  auto powers = weft::to_device(std::vector<Z>{0, {2, -3}, -1, {0, 1}});
+  parallel_for(4, [](auto i, auto zero, auto w) { w[i] = pow(zero, w[i]); }, Z(), powers);
+  const std::vector<Z> found = to_host(powers);
+  CHECK(found[0] == Z(1));
+  CHECK(found[1] == Z(0));
+  CHECK_FALSE(std::isfinite(std::abs(found[2])));
+  CHECK_FALSE(std::isfinite(std::abs(found[3])));
+}
+
 }  // namespace forms

@@ -237,13 +237,14 @@ constexpr auto tan(Z z) {
   return weft::make_complex(w.imag(), w.real());
 }
 
-/// The principal value. 0 to the power 0 is 1.
+/// The principal value. 0 to the power 0 is 1, and to a negative or imaginary power not finite.
 template <class A, class B>
   requires detail::Complexes<A, B>
 constexpr auto pow(A base, B exponent) {
   const Value<detail::TypeOf<decltype(base * exponent)>, detail::ModeOf<A, B>> z = base;
-  const auto of_zero = decltype(z)(weft::real(exponent) == 0);
-  return weft::select(z == 0, of_zero, weft::exp(weft::log(z) * exponent));
+  decltype(z) w = exponent;
+  return weft::select((z == 0) & ((w == 0) | (w.real() > 0)), decltype(z)(w == 0),
+                      weft::exp(weft::log(z) * exponent));
 }
 
 }  // namespace weft
