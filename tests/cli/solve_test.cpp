@@ -202,6 +202,14 @@ TEST_CASE_FIXTURE(SmallSystem, "coordinates give multigrid the rigid-body modes"
   check_refusal(solve({"a.mtx", "--block-size", "2"}), "does not divide the 3 rows");
 }
 
+TEST_CASE_FIXTURE(SmallSystem, "the history from a guess has no residual of a zero start") {
+  folder.write("guess.txt", "5\n6\n7\n");
+  CHECK(solve({"a.mtx", "--rhs", "b.mtx", "--guess", "guess.txt", "--method", "cg", "--history",
+               "h.csv", "--plot", "h.svg"})
+            .status == 0);
+  CHECK_CONTAINS(read_file(folder.path() / "h.csv"), "right_hand_side\n1,");
+}
+
 TEST_CASE_FIXTURE(SmallSystem, "the history is written for a solve that fails too") {
   const std::string name = "<a>&\x01\xff.mtx";
   folder.write(name, small_matrix);
@@ -336,6 +344,7 @@ TEST_CASE_FIXTURE(SmallSystem, "what cannot be solved is refused by name") {
   refuses("", {"a.mtx", "--history", "new", "--plot", "./new"}, "would replace another output");
   refuses("", {"a.mtx", "--plot", "a.mtx"}, "would replace an input");
   refuses("", {"a.mtx", "--method", "guess"}, "guess");
+  refuses("", {"a.mtx", "--least-squares", "--restart", "7"}, "--restart does not go with");
   refuses("", {"a.mtx", "--preconditioner", "magic"}, "magic");
   refuses("", {"a.mtx", "--rtol", "-1"}, "rtol");
   refuses("", {"a.mtx", "--device", "cpu:9"}, "cpu:9");

@@ -44,7 +44,8 @@ History solve_columns(const Communicator& ranks, LinearSystem<T>& system,
                       const SolveArguments& arguments, SolveReport& report) {
   Dense<T>& x = system.x;
   const bool wants_history = !arguments.history.empty() || !arguments.plot.empty();
-  SolveWatcher watcher(x.cols(), arguments.solver.rtol, wants_history);
+  SolveWatcher watcher(x.cols(), arguments.solver.rtol, wants_history,
+                       !arguments.files.guess.empty());
   SolverOptions options = arguments.solver;
   options.expected_solves = x.cols();
   options.null_space = std::move(system.null_space);
@@ -152,6 +153,10 @@ Exit solve_by_least_squares(const SolveArguments& arguments) {
       {"--null-space", !files.null_space.empty()},
       {"--preconditioner", solver.preconditioner != usual.solver.preconditioner},
       {"--atol", solver.atol != usual.solver.atol},
+      {"--restart", solver.restart != usual.solver.restart},
+      {"--block-size", solver.multigrid.block_size != usual.solver.multigrid.block_size},
+      {"--local-solver", solver.local_solver != usual.solver.local_solver},
+      {"--partition", arguments.partition != usual.partition},
       {"--history", !arguments.history.empty()},
       {"--plot", !arguments.plot.empty()},
       {"--mpi", arguments.mpi}};

@@ -9,11 +9,12 @@
 
 namespace weft::cli {
 
-// From x = 0 the residual is b itself.
-SolveWatcher::SolveWatcher(std::int64_t columns, double rtol, bool records_history)
+// From x = 0 the residual is b itself. No method reports that of a guess.
+SolveWatcher::SolveWatcher(std::int64_t columns, double rtol, bool records_history, bool has_guess)
     : rtol_(rtol),
       records_history_(records_history),
-      history_(columns, std::vector{HistoryPoint{.iteration = 0, .residual = 1}}),
+      history_(columns,
+               std::vector(has_guess ? 0 : 1, HistoryPoint{.iteration = 0, .residual = 1})),
       residuals_(columns, 1.0) {}
 
 std::function<bool(const SolveProgress&)> SolveWatcher::monitor() {
@@ -39,7 +40,7 @@ void SolveWatcher::observe(const SolveProgress& progress) {
 History SolveWatcher::finish(const std::vector<SolveResult>& results) {
   for (std::size_t column = 0; column < results.size(); ++column) {
     std::vector<HistoryPoint>& curve = history_[column];
-    if (curve.back().iteration == results[column].iterations) curve.pop_back();
+    if (!curve.empty() && curve.back().iteration == results[column].iterations) curve.pop_back();
     curve.push_back({results[column].iterations, results[column].residual});
   }
   return std::move(history_);

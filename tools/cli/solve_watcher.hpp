@@ -13,7 +13,7 @@ namespace weft::cli {
 /// may arrive in any order.
 class SolveWatcher {
  public:
-  SolveWatcher(std::int64_t columns, double rtol, bool records_history);
+  SolveWatcher(std::int64_t columns, double rtol, bool records_history, bool has_guess = false);
 
   /// Empty where nobody is watching, since a monitor makes the host wait for each iteration.
   [[nodiscard]] std::function<bool(const SolveProgress&)> monitor();
