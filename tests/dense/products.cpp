@@ -53,27 +53,5 @@ TEST_CASE("shapes that do not fit are refused") {
                  "a 3 x 2 matrix does not fit X of 3 x 2");
 }
 
-TEST_CASE_TEMPLATE("a Gram matrix is Hermitian, and is made again with no allocation", T, double,
-                   std::complex<double>) {
-  const auto host = HostBlock<T>::rough(2100, 5, 1);
-  const Dense<T> vectors = host.on_device();
-  auto gram = Dense<T>::zeros(5, 5);
-  Array<T> workspace;
-  detail::gram_matrix<T>(gram.device(), vectors, gram, workspace);
-  const Counters before = counters();
-  detail::gram_matrix<T>(gram.device(), vectors, gram, workspace);
-  CHECK(counters().allocations == before.allocations);
-  CHECK(counters().bytes_to_host == before.bytes_to_host);
-
-  const auto got = HostBlock<T>::of(gram);
-  for (int j = 0; j < 5; ++j) {
-    for (int i = 0; i < 5; ++i) {
-      CHECK(Wide(got(i, j)) == std::conj(Wide(got(j, i))));
-      CHECK(std::abs(Wide(got(i, j)) - host.times(Operation::conjugate_transpose, host, i, j)) <
-            1e-11);
-    }
-  }
-}
-
 }  // namespace
 }  // namespace weft::test

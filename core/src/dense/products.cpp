@@ -51,11 +51,6 @@ constexpr auto add_dense_parts = [](auto group, auto parts, auto alpha, auto bet
   });
 };
 
-constexpr auto mirror_lower_triangle = [](auto j, auto i, auto gram) {
-  when(i < j, [&] { gram(i, j) = conj(gram(j, i)); });
-  when(i == j, [&] { gram(i, i) = real(gram(i, i)); });
-};
-
 /// Y = alpha op(A) X + beta Y by Weft's own kernels.
 template <class T>
 struct GenericDenseProduct {
@@ -181,12 +176,6 @@ void inner_products_and_square(Place place, DenseView<const T> matrix, View<cons
 }
 
 template <class T>
-void gram_matrix(Place place, DenseView<const T> vectors, DenseView<T> gram, Array<T>& workspace) {
-  dense_product<T>(place, 1, vectors, Operation::conjugate_transpose, vectors, 0, gram, workspace);
-  parallel_for(place, {gram.cols(), gram.rows()}, mirror_lower_triangle, gram);
-}
-
-template <class T>
 void multiply_dense(Place place, T alpha, DenseView<const T> matrix, DenseView<const T> x, T beta,
                     DenseView<T> y, const MultiplyOptions& options) {
   ProductShape(matrix.rows(), matrix.cols(), options.operation).require_operands(x, y);
@@ -207,7 +196,6 @@ void multiply_dense(Place place, T alpha, DenseView<const T> matrix, DenseView<c
                               DenseView<T>, Array<T>&);                                           \
   template void inner_products_and_square(Place, DenseView<const T>, View<const T>, View<T>,      \
                                           Array<T>&);                                             \
-  template void gram_matrix(Place, DenseView<const T>, DenseView<T>, Array<T>&);                  \
   template void multiply_dense(Place, T, DenseView<const T>, DenseView<const T>, T, DenseView<T>, \
                                const MultiplyOptions&);
 WEFT_EACH_VALUE(INSTANTIATE)

@@ -17,11 +17,6 @@ template <class T>
 void dense_product(Place place, T alpha, DenseView<const T> matrix, Operation operation,
                    DenseView<const T> x, T beta, DenseView<T> y, Array<T>& workspace);
 
-/// G = Vᴴ V, which is Hermitian to the last bit.
-template <class T>
-WEFT_API void gram_matrix(Place place, DenseView<const T> vectors, DenseView<T> gram,
-                          Array<T>& workspace);
-
 // The pieces from which Gram-Schmidt makes its own passes.
 
 /// `sums` takes Aᴴ x and then xᴴ x.
