@@ -193,4 +193,15 @@ TEST_CASE("a function may be rectangular, and takes a block column by column") {
   CHECK_CONTAINS(error_of([&] { head.apply(y, x); }), "does not fit");
 }
 
+TEST_CASE("a nested option that is refused leaves the options as they were") {
+  SolverOptions options;
+  CHECK_CONTAINS(error_of([&] { set_option(options, "inner.colour", "red"); }), "no option");
+  CHECK(options.inner.empty());
+  set_option(options, "inner.method", "cg");
+  set_option(options, "inner.max_iterations", "3");
+  REQUIRE(options.inner.size() == 1);
+  CHECK(options.inner[0].method == "cg");
+  CHECK(options.inner[0].max_iterations == 3);
+}
+
 }  // namespace weft::test

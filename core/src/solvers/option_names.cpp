@@ -66,8 +66,9 @@ void set_option(SolverOptions& options, std::string_view name, std::string_view 
           require(detail::parse_number(value, *member) == detail::NumberStatus::ok,
                   std::is_integral_v<M> ? "a whole number" : "a number");
         } else {
-          member->resize(1);
-          set_option(member->front(), name.substr(found->first.size()), value);
+          SolverOptions nested = member->empty() ? SolverOptions() : member->front();
+          set_option(nested, name.substr(found->first.size()), value);
+          *member = {std::move(nested)};
         }
       },
       found->second);

@@ -40,7 +40,9 @@ void cut_down(SolverOptions& options, std::int64_t rows) {
   for (auto* vectors : {&options.null_space, &options.multigrid.near_null_space}) {
     for (std::vector<double>& vector : *vectors) vector.resize(rows);
   }
-  for (SolverOptions& inner : options.inner) cut_down(inner, rows);
+  for (auto* nested : {&options.inner, &options.for_primal, &options.for_complement}) {
+    for (SolverOptions& own : *nested) cut_down(own, rows);
+  }
 }
 
 template <class T>

@@ -69,7 +69,8 @@ const Csr<T>& SparseOperator<T>::narrow() {
   if (narrowed_.weft_plan() != nullptr) return narrowed_;
   if (std::max(wide.rows(), wide.nnz()) >= INT32_MAX) {
     throw Error(ErrorCode::overflow,
-                "ilu0, ic0 and amg take fewer than 2^31 entries: use jacobi or chebyshev");
+                "this preconditioner or method takes fewer than 2^31 entries, as ilu0, ic0, amg "
+                "and schur do: use jacobi or chebyshev");
   }
   narrowed_ = {make_pattern(wide.rows(), wide.cols(), narrowed(wide.row_offsets()),
                             narrowed(wide.columns())),
