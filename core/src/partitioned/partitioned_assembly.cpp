@@ -41,7 +41,9 @@ constexpr auto sum_own_and_received = [](auto entry, auto starts, auto order, au
 Route exchange_positions(const Blocks& blocks, std::vector<std::int64_t>& rows,
                          std::vector<std::int64_t>& cols) {
   std::vector<std::int32_t> leaving;
-  for (std::int32_t k = 0; k < std::ssize(rows); ++k) {
+  // With more the caller refuses them, but the other ranks wait for this exchange.
+  const auto count = static_cast<std::int32_t>(std::min<std::size_t>(rows.size(), INT32_MAX));
+  for (std::int32_t k = 0; k < count; ++k) {
     if (rows[k] != left_out && !blocks.owns(rows[k])) leaving.push_back(k);
   }
   const Communicator& communicator = blocks.communicator();
