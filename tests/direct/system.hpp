@@ -82,7 +82,7 @@ struct System {
     const std::vector<T> x = to_host(device_x);
     double largest = 0;
     for (std::size_t k = 0; k < x.size(); ++k) {
-      if (std::isnan(std::real(known[k])) != std::isnan(std::real(x[k]))) return HUGE_VAL;
+      if (std::isnan(std::abs(known[k])) != std::isnan(std::abs(x[k]))) return HUGE_VAL;
       largest = std::max<double>(largest, std::abs(x[k] - known[k]));
     }
     return largest / 7;

@@ -61,7 +61,9 @@ bool does_every_job(const SharedData& data) {
 
 template <class Work>
 void start_child(Work work) {
-  if (fork() != 0) return;
+  const pid_t child = fork();
+  if (child < 0) std::abort();
+  if (child > 0) return;
   alarm(60);
   _exit(work() ? 0 : 1);
 }

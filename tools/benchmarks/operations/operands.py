@@ -53,12 +53,12 @@ class Operands:
                 value
             )
 
-        def triplets(count: int, n: int = 0) -> Any:
+        def triplets(count: int) -> Any:
             own, rows, cols = (mesh_positions if self.pattern == "mesh" else hub_positions)(
                 rng, count
             )
             return sp.coo_array(
-                (normal(rows.size), (rows.astype(index), cols.astype(index))), (n or own,) * 2
+                (normal(rows.size), (rows.astype(index), cols.astype(index))), (own, own)
             )
 
         self.x, self.y = normal(self.size), np.abs(normal(self.size)).astype(value)
