@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -11,6 +10,7 @@
 #include <thread>
 
 #include "solvers/direct/plugin_factors.hpp"
+#include "support/forks.hpp"
 #include "support/process_state.hpp"
 #include "system.hpp"
 
@@ -69,26 +69,7 @@ TEST_SUITE("process") {
 
   TEST_CASE("threads factor at once, and so do the children that are forked meanwhile") {
     const auto matrix = Grid{10, 3}.system<double>(4.1).csr();
-    const std::vector<double> expected = solution_with(matrix);
-    std::atomic<int> wrong = 0;
-    std::vector<std::jthread> threads;
-    for (int k = 0; k < 3; ++k) {
-      threads.emplace_back([&](const std::stop_token& stop) {
-        while (!stop.stop_requested()) wrong += solution_with(matrix) == expected ? 0 : 1;
-      });
-    }
-    for (int k = 0; k < 10; ++k) {
-      const pid_t child = fork();
-      if (child == 0) {
-        alarm(60);
-        _exit(solution_with(matrix) == expected ? 0 : 1);
-      }
-      int status = -1;
-      waitpid(child, &status, 0);
-      CHECK(status == 0);
-    }
-    threads.clear();
-    CHECK(wrong == 0);
+    check_in_threads_and_forks([&] { return solution_with(matrix); });
   }
 }
 
