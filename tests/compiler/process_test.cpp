@@ -63,11 +63,12 @@ bool hiprtc_compiles(void* library) {
           dlsym(library, "hiprtcCreateProgram"));
   const auto compile =
       reinterpret_cast<int (*)(void*, int, const char**)>(dlsym(library, "hiprtcCompileProgram"));
+  const auto destroy = reinterpret_cast<int (*)(void**)>(dlsym(library, "hiprtcDestroyProgram"));
   void* program = nullptr;
   const char* source = "extern \"C\" __global__ void twice(double* x) { *x *= 2; }";
   const char* option = "--offload-arch=gfx90a";
   return create(&program, source, "twice.cu", 0, nullptr, nullptr) == 0 &&
-         compile(program, 1, &option) == 0;
+         compile(program, 1, &option) == 0 && destroy(&program) == 0;
 }
 
 std::string cache_in(const ScratchFolder& folder) {
