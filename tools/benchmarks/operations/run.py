@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 import pyweft
 import scipy.sparse as sp
-from scipy.io import mmread
 
+from commands import commands_of
 from operands import PATTERNS, TYPES, Operands
 from paired import Side, compare, side_of
 from peers import peers_of
@@ -100,21 +100,8 @@ def measure(
                     side_of(call),
                     peers,
                 )
-    if not wanted or "convert" in wanted:
-        source, target = o.folder / "a.mtx", o.folder / "converted.npz"
-        command = [str(programs / "weft"), "convert", str(source), str(target)]
-        ours = side_of(lambda: subprocess.run(command, check=True, capture_output=True))
-        peer = side_of(
-            lambda: sp.save_npz(o.folder / "peer.npz", mmread(source).tocsr(), compressed=False)
-        )
-        ours(1)
-        yield (
-            "convert",
-            "CLI",
-            agrees("convert", sp.load_npz(target), o.a, o),
-            ours,
-            {"SciPy": peer},
-        )
+    for name, ours, peer, found, expected in commands_of(programs / "weft", o, wanted):
+        yield name, "CLI", agrees(name, found, expected, o), side_of(ours), {"SciPy": side_of(peer)}
 
 
 def main() -> int:
