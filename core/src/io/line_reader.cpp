@@ -37,12 +37,12 @@ bool LineReader::next_line() {
   return true;
 }
 
-std::string LineReader::take_block() {
+void LineReader::take_block(std::string& block) {
   if (!ended_ && unread_.size() < buffer_.size()) refill();
   const std::size_t size = ended_ ? unread_.size() : unread_.rfind('\n') + 1;
-  std::string block(unread_.substr(0, size));
+  block.reserve(buffer_.size());
+  block = unread_.substr(0, size);
   unread_.remove_prefix(size);
-  return block;
 }
 
 double LineReader::finite_number(const char* what) {

@@ -24,7 +24,7 @@ class LineReader {
 
   /// Some whole lines, which it does not count. Empty at the end, and before a line that is too
   /// long.
-  std::string take_block();
+  void take_block(std::string& block);
   void count_lines(std::int64_t count) { number_ += count; }
 
   /// Moves to the next line that is not blank; false at the end.

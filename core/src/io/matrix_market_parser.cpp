@@ -122,12 +122,15 @@ MatrixMarketParser::MatrixMarketParser(std::unique_ptr<ByteSource> source)
       threads_(text_threads(header_.entries_declared)) {}
 
 bool MatrixMarketParser::next_block() {
+  constexpr std::size_t short_line_bytes = 16;
   while (ahead_.size() <= threads_) {
-    Block block{lines_.take_block(), std::move(block_.entries)};
+    Block block = std::exchange(block_, {});  // Fresh memory would cost its page faults.
+    lines_.take_block(block.text);
     if (block.text.empty()) break;
     const auto parse = [this, own = std::make_shared<Block>(std::move(block))] {
       Block parsed = std::move(*own);
       parsed.entries.clear();
+      parsed.entries.reserve(parsed.text.size() / short_line_bytes);
       if (!read_usual_lines(parsed.text, header_, parsed.entries)) parsed.entries.clear();
       return parsed;
     };
