@@ -15,8 +15,10 @@ using namespace weft;
 
 template <class T>
 using Matrix = Csr<T>;
+/// In the order of the header's value types.
 template <template <class> class Of>
-using OfAnyValue = detail::OfEachValue<std::variant, Of>;
+using OfAnyValue =
+    std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
 
 thread_local std::string last_error;
 
