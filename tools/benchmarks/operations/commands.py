@@ -44,7 +44,7 @@ def commands_of(weft: Path, o: Operands, wanted: list[str]) -> Iterator[tuple[An
     def saved(_: str) -> Any:
         return sp.load_npz(o.folder / "ours.npz")
 
-    cases = {
+    cases: dict[str, tuple[list[str], Any, Any]] = {
         "convert": (["a.mtx", "ours.npz"], lambda: save(read("a.mtx")), saved),
         "multiply": (
             ["a.mtx", "thin.mtx", "-o", "ours.npz"],
