@@ -94,16 +94,17 @@ int pool_size() {
   return size;
 }
 
-void run_on_pool(const weft_task& given) {
-  if (given.count <= 0) return;
-  weft_task task = given;
-  const std::int64_t grain = task.grain = grain_for(given);
+void run_on_pool(const weft_task& task) {
+  if (task.count <= 0) return;
+  weft_task shared = task;
+  const std::int64_t grain = grain_for(task);
+  shared.grain = grain;
   std::int64_t begin = 0;
   if (task.count > grain && pool_size() > 1) {
     // A caller that finds the team taken works alone, and asks again now and then.
     const std::int64_t step = std::max(grain, task.count / 16);
     for (; task.count - begin > step; begin += step) {
-      if (try_on_team(task, begin)) return;
+      if (try_on_team(shared, begin)) return;
       task.run(task.data, begin, begin + step);
     }
   }
