@@ -88,7 +88,7 @@ void sort_on_host(Place place, const KeyFormat<Word>& format, View<Word> keys,
     job.spare = {elements_to_sort(place, spare_keys.view()),
                  elements_to_sort(place, spare_values.view())};
     if (values.size() > 0 || !vector_sort(*place.weft_state(), std::span(job.lists.keys, job.size),
-                                          job.spare.keys, format.sign != 0, is_floating)) {
+                                          job.spare.keys, format)) {
       sorter.sort(job);
     }
   };

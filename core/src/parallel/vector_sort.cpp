@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <numeric>
 #include <vector>
 
@@ -47,8 +46,8 @@ class VectorSort {
   }
 
   /// As integers, the negative numbers are in reverse.
-  bool sort_as_floats(std::span<Key> keys) {
-    if (has_ties(keys)) return false;
+  bool sort_as_floats(std::span<Key> keys, Key infinity) {
+    if (has_ties(keys, infinity)) return false;
     sort(keys);
     const auto negative = std::ranges::lower_bound(keys, 0) - keys.begin();
     for_pieces(keys.first(negative / 2), [&](std::int64_t, std::span<Key> piece) {
@@ -79,15 +78,13 @@ class VectorSort {
   }
 
   /// Whether one is -0.0 or a NaN, which equal keys with other bits.
-  [[nodiscard]] bool has_ties(std::span<Key> keys) const {
-    using Float = std::conditional_t<sizeof(Key) == 4, float, double>;
-    constexpr Key infinity = std::bit_cast<Key>(std::numeric_limits<Float>::infinity());
+  [[nodiscard]] bool has_ties(std::span<Key> keys, Key infinity) const {
     std::atomic<bool> is_found = false;
     for_pieces(keys, [&](std::int64_t, std::span<Key> piece) {
       Key signs = 0;  // SSE2 cannot compare 64-bit integers.
-      for (const Key key : piece) {
+      for (const Key bound = infinity; const Key key : piece) {
         const Key magnitude = key & std::numeric_limits<Key>::max();
-        signs |= (infinity - magnitude) | (key & (magnitude - 1));
+        signs |= (bound - magnitude) | (key & (magnitude - 1));
       }
       if (signs < 0) is_found = true;
     });
@@ -144,19 +141,22 @@ class VectorSort {
 }  // namespace
 
 template <class Word>
-bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare, bool is_signed,
-                 bool is_floating) {
+bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare,
+                 const radix::KeyFormat<Word>& format) {
   SortIntegers* const vqsort = vqsort_for(keys.size());
   if (vqsort == nullptr) return false;
   using Signed = std::make_signed_t<Word>;
   const std::span signed_keys(reinterpret_cast<Signed*>(keys.data()), keys.size());
   VectorSort signed_sort(stream, vqsort, reinterpret_cast<Signed*>(spare));
-  if (is_floating) return signed_sort.sort_as_floats(signed_keys);
-  is_signed ? signed_sort.sort(signed_keys) : VectorSort(stream, vqsort, spare).sort(keys);
+  if (format.infinity != 0)
+    return signed_sort.sort_as_floats(signed_keys, static_cast<Signed>(format.infinity));
+  format.sign != 0 ? signed_sort.sort(signed_keys) : VectorSort(stream, vqsort, spare).sort(keys);
   return true;
 }
 
-template bool vector_sort(StreamState&, std::span<std::uint32_t>, std::uint32_t*, bool, bool);
-template bool vector_sort(StreamState&, std::span<std::uint64_t>, std::uint64_t*, bool, bool);
+template bool vector_sort(StreamState&, std::span<std::uint32_t>, std::uint32_t*,
+                          const radix::KeyFormat<std::uint32_t>&);
+template bool vector_sort(StreamState&, std::span<std::uint64_t>, std::uint64_t*,
+                          const radix::KeyFormat<std::uint64_t>&);
 
 }  // namespace weft::detail

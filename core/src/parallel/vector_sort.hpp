@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "parallel/radix_kernels.hpp"
 #include "runtime/stream_state.hpp"
 
 namespace weft::detail {
@@ -12,7 +13,7 @@ namespace weft::detail {
 /// VQSort is not to be had or not yet worth loading, and for keys whose order would show that it is
 /// not stable.
 template <class Word>
-bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare, bool is_signed,
-                 bool is_floating);
+bool vector_sort(StreamState& stream, std::span<Word> keys, Word* spare,
+                 const radix::KeyFormat<Word>& format);
 
 }  // namespace weft::detail
