@@ -1,3 +1,7 @@
+#ifdef __linux__
+#include <unistd.h>
+#endif
+
 #include <numeric>
 #include <weft/weft.hpp>
 
@@ -46,6 +50,26 @@ TEST_CASE("a long .npy file is read whole, and its length is checked" *
     CHECK_CONTAINS(error_of([&] { read_npy<double>(folder.write("b.npy", changed)); }),
                    "400000 bytes of values, but " + std::to_string(bytes) + " follow");
   }
+  const std::string padded =
+      std::string("\x93NUMPY\1\0\0\x50", 10) + header + std::string(30'000, ' ');
+  CHECK_CONTAINS(error_of([&] { read_npy<double>(folder.write("c.npy", padded)); }),
+                 "the header is longer than 16 KiB");
 }
+
+#ifdef __linux__
+TEST_CASE("a pipe that ends early is not given the memory that it declares" *
+          doctest::test_suite("device")) {
+  std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (1000000000000000,), }";
+  header.resize(117, ' ');
+  const std::string file = std::string("\x93NUMPY\1\0\x76\0", 10) + header + "\n12345678";
+  int ends[2];
+  REQUIRE(pipe(ends) == 0);
+  REQUIRE(write(ends[1], file.data(), file.size()) == std::ssize(file));
+  close(ends[1]);
+  CHECK_CONTAINS(error_of([&] { read_npy<double>("/dev/fd/" + std::to_string(ends[0])); }),
+                 "but 8 follow");
+  close(ends[0]);
+}
+#endif
 
 }  // namespace weft::test

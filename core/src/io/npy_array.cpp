@@ -41,6 +41,7 @@ NpyLayout::NpyLayout(std::string file_name, std::string_view first_bytes)
   const std::size_t first = first_bytes[6] == 1 ? 10 : 12;
   start = first + (first_bytes[6] == 1 ? stored_number<std::uint16_t>(&first_bytes[8], order)
                                        : stored_number<std::uint32_t>(&first_bytes[8], order));
+  if (start > longest_npy_header) refuse_file(name, "the header is longer than 16 KiB");
   if (start > first_bytes.size())
     refuse_file(name, "the file ends in its header (is it cut short?)");
   read_header(first_bytes.substr(first, start - first));

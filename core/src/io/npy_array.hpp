@@ -13,6 +13,7 @@
 namespace weft::detail {
 
 inline constexpr std::string_view npy_mark = "\x93NUMPY";
+inline constexpr std::size_t longest_npy_header = 1 << 14;  // NumPy refuses longer ones too.
 
 /// What a file's header says.
 struct NpyLayout {

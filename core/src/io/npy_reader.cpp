@@ -7,9 +7,8 @@ namespace weft::detail {
 
 void read_npy_as(Place place, const std::string& path, NpyType type,
                  std::span<std::int64_t> extents, const std::function<Address()>& allocate) {
-  constexpr std::size_t longest_header = 1 << 14;  // NumPy refuses longer ones too.
   const std::unique_ptr<ByteSource> file = ByteSource::open(path);
-  std::string start(longest_header, 0);
+  std::string start(longest_npy_header, 0);
   start.resize(read_fully(*file, start));
   const NpyLayout layout(path, start);
   if (layout.shape.size() != extents.size()) {
@@ -19,7 +18,9 @@ void read_npy_as(Place place, const std::string& path, NpyType type,
   std::ranges::copy(layout.shape, extents.begin());
 
   const std::int64_t bytes = layout.size * layout.type.bytes;
-  if (layout.is_stored_as(type) && bytes > std::ssize(start) && bytes <= file->size_bound() &&
+  // A pipe has no size, so its header alone must not decide how much is allocated.
+  const bool may_hold_them = bytes <= file->size_bound() && file->size_bound() < INT64_MAX;
+  if (layout.is_stored_as(type) && bytes > std::ssize(start) && may_hold_them &&
       use_together(place, {}).device.is_native()) {
     const std::span elements(reinterpret_cast<char*>(written_on_host(place, allocate())), bytes);
     std::size_t count = start.copy(elements.data(), elements.size(), layout.start);
