@@ -158,6 +158,35 @@ TEST_CASE("a CR LF that is split between two blocks is one line end") {
   }
 }
 
+TEST_CASE("a line of up to 1 MiB is read wherever it lies") {
+  for (const int lines_before : {0, 40'000, 170'000}) {
+    std::string text = banner() + "1 2 " + std::to_string(lines_before + 2) + '\n';
+    for (int line = 0; line < lines_before; ++line) text += "1 1 1\n";
+    const auto with_blanks = [&](int count) {
+      return read_text(text + "1 2" + std::string(count, ' ') + "5\n1 1 1");
+    };
+    for (const int blanks : {300'000, (1 << 20) - 5}) {
+      CHECK(with_blanks(blanks).values == std::vector{lines_before + 1.0, 5.0});
+    }
+    CHECK_CONTAINS(error_of([&] { with_blanks(1 << 20); }),
+                   ':' + std::to_string(lines_before + 3) + ": line is longer than 1 MiB");
+  }
+}
+
+TEST_CASE("entries in the order of their rows may leave rows out, and be unsorted or repeated") {
+  const auto check = [](const std::string& fourth_row, const std::vector<int>& columns,
+                        const std::vector<double>& values) {
+    const auto matrix = read_text(banner() + "6 3 4\n2 2 1\n2 3 2\n" + fourth_row);
+    const auto entries = static_cast<int>(values.size());
+    CHECK(matrix.row_offsets == std::vector{0, 0, 2, 2, entries, entries, entries});
+    CHECK(matrix.columns == columns);
+    CHECK(matrix.values == values);
+  };
+  check("4 1 3\n4 2 4\n", {1, 2, 0, 1}, {1, 2, 3, 4});
+  check("4 2 3\n4 1 4\n", {1, 2, 0, 1}, {1, 2, 4, 3});
+  check("4 1 3\n4 1 4\n", {1, 2, 0}, {1, 2, 7});
+}
+
 TEST_CASE("a fault far into a large file is found at its line") {
   const auto error_at_end = [](const std::string& symmetry, const std::string& last_lines) {
     std::string text = "%%MatrixMarket matrix coordinate real " + symmetry + "\n9 9 300002\n";

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "weft/sparse/host_csr.hpp"
+#include "sparse/host_csr.hpp"
 
 namespace weft::detail {
 
@@ -28,9 +28,19 @@ HostCsr<T, Index> group_by_row(std::int64_t rows, std::int64_t cols, std::int64_
   return matrix;
 }
 
+/// The row offsets of entries that are listed row after row.
+template <class Index>
+std::vector<Index> offsets_of_sorted(std::int64_t rows, const std::vector<Index>& row_of_entry) {
+  auto offsets = large_vector<Index>(rows + 1);
+  for (Index end = 0; const Index row : row_of_entry) offsets[row + 1] = ++end;
+  for (Index end = 0; Index & offset : offsets) offset = end = std::max(end, offset);
+  return offsets;
+}
+
 /// Sorts the rows that need it, and closes the gaps that `add(sum, value, row, column)` leaves.
 template <class T, class Index, class Add>
 void merge_repeats(HostCsr<T, Index>& matrix, Add add) {
+  if (columns_ascend(matrix)) return;
   auto& [rows, cols, offsets, columns, values] = matrix;
   // Keyed by column and then by position, so that repeats keep their order.
   using Keyed = std::pair<std::pair<Index, Index>, T>;
@@ -39,11 +49,6 @@ void merge_repeats(HostCsr<T, Index>& matrix, Add add) {
   Index kept = 0;
   for (std::int64_t row = 0; row < rows; ++row) {
     const Index end = offsets[row + 1];
-    if (kept == begin && std::adjacent_find(columns.begin() + begin, columns.begin() + end,
-                                            std::greater_equal()) == columns.begin() + end) {
-      kept = begin = end;
-      continue;
-    }
     if (!std::is_sorted(columns.begin() + begin, columns.begin() + end)) {
       entries.clear();
       for (Index k = begin; k < end; ++k) entries.push_back({{columns[k], k}, values[k]});

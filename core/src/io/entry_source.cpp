@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "io/host_memory.hpp"
 #include "io/matrix_market_parser.hpp"
 #include "io/npy_array.hpp"
@@ -50,7 +48,7 @@ class ListedEntries final : public EntrySource {
       fail(0, fmt::format("an entry lies at [{}, {}], counting from 0, but the matrix is {} x {}",
                           entry.row, entry.col, header_.rows, header_.cols));
     }
-    if (!std::isfinite(entry.real) || !std::isfinite(entry.imaginary)) {
+    if (!is_finite_value(std::complex(entry.real, entry.imaginary))) {
       fail(0, fmt::format("the value at [{}, {}], counting from 0, is not finite", entry.row,
                           entry.col));
     }

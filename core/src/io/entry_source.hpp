@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <complex>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "weft/error.hpp"
 #include "weft/io/byte_source.hpp"
@@ -14,6 +17,17 @@
 namespace weft::detail {
 
 inline constexpr std::int64_t best_deflate_ratio = 1032;
+
+/// No format's reader takes any other value.
+template <class T>
+bool is_finite_value(T value) {
+  return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+}
+
+template <class T>
+bool are_finite(const std::vector<T>& values) {
+  return std::ranges::all_of(values, [](T value) { return is_finite_value(value); });
+}
 
 /// One entry as it is listed, with indices from 0.
 struct MatrixEntry {

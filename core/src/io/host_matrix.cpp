@@ -38,11 +38,11 @@ void require_room(const EntrySource& file) {
   require_index_range<Index>(file, file.line(), header.cols, "columns");
   require_index_range<Index>(file, file.line(), header.entries_declared, "entries");
   const std::size_t copies = header.symmetry == MatrixMarketHeader::Symmetry::general ? 1 : 2;
-  require_memory(file,
-                 byte_count(header.entries_declared,
-                            sizeof(Triplet<T, Index>) + copies * (sizeof(Index) + sizeof(T))) +
-                     byte_count(header.rows, sizeof(Index) + sizeof(T)) +
-                     byte_count(header.cols, sizeof(T)));
+  require_memory(
+      file, byte_count(header.entries_declared,
+                       Triplets<T, Index>::entry_bytes + copies * (sizeof(Index) + sizeof(T))) +
+                byte_count(header.rows, sizeof(Index) + sizeof(T)) +
+                byte_count(header.cols, sizeof(T)));
 }
 
 template <class T>
@@ -53,30 +53,36 @@ T mirror_image(T value, MatrixMarketHeader::Symmetry symmetry) {
   return symmetry == MatrixMarketHeader::Symmetry::skew_symmetric ? -value : value;
 }
 
-template <class Triplets, class Put>
-void put_with_mirror_images(const Triplets& triplets, MatrixMarketHeader::Symmetry symmetry,
-                            Put put) {
+template <class T, class Index, class Put>
+void put_with_mirror_images(const Triplets<T, Index>& triplets,
+                            MatrixMarketHeader::Symmetry symmetry, Put put) {
   const bool mirrored = symmetry != MatrixMarketHeader::Symmetry::general;
-  for (const auto& [row, col, value] : triplets) {
-    put(row, col, value);
-    if (mirrored && row != col) put(col, row, mirror_image(value, symmetry));
+  for (std::size_t k = 0; k < triplets.size(); ++k) {
+    const Index row = triplets.rows[k];
+    const Index col = triplets.cols[k];
+    put(row, col, triplets.values[k]);
+    if (mirrored && row != col) put(col, row, mirror_image(triplets.values[k], symmetry));
   }
 }
 
 template <class T>
 void add_repeat(T& sum, T value, std::int64_t row, std::int64_t col, const EntrySource& file) {
   sum += value;
-  if (std::isfinite(std::real(sum)) && std::isfinite(std::imag(sum))) return;
+  if (is_finite_value(sum)) return;
   file.fail(0, "the sum of the repeated entries at " + file_position(row, col) + " is not finite");
 }
 
 template <class T, class Index>
-HostCsr<T, Index> expand_by_row(const std::vector<Triplet<T, Index>>& triplets,
-                                const EntrySource& file) {
+HostCsr<T, Index> expand_by_row(Triplets<T, Index> triplets, const EntrySource& file) {
   const MatrixMarketHeader& header = file.header();
   const bool mirrored = header.symmetry != MatrixMarketHeader::Symmetry::general;
-  std::int64_t entries = std::ssize(triplets);
-  if (mirrored) entries += std::ranges::count_if(triplets, [](auto& t) { return t.row != t.col; });
+  auto& [rows, cols, values] = triplets;
+  if (!mirrored && std::ranges::is_sorted(rows)) {
+    return {header.rows, header.cols, offsets_of_sorted(header.rows, rows), std::move(cols),
+            std::move(values)};
+  }
+  std::int64_t entries = std::ssize(rows);
+  for (std::size_t k = 0; mirrored && k < rows.size(); ++k) entries += rows[k] != cols[k];
   require_index_range<Index>(file, 0, entries, "entries");
   return group_by_row<T, Index>(header.rows, header.cols, entries, [&](auto put) {
     put_with_mirror_images(triplets, header.symmetry, put);
@@ -96,17 +102,14 @@ std::optional<HostCsr<T, Index>> copy_stored_csr(const EntrySource& file) {
   const std::optional<StoredCsr> stored = file.stored_csr(npy_type<T>, npy_type<Index>);
   if (!stored) return {};
   HostCsr<T, Index> matrix{file.header().rows, file.header().cols};
-  auto are_finite = std::async(launch_policy(text_threads(file.header().entries_declared)), [&] {
+  auto has_values = std::async(launch_policy(text_threads(file.header().entries_declared)), [&] {
     matrix.values = elements_of<T>(stored->values);
-    return std::ranges::all_of(matrix.values, [](T value) {
-      return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
-    });
+    return are_finite(matrix.values);
   });
   matrix.row_offsets = elements_of<Index>(stored->offsets);
   matrix.columns = elements_of<Index>(stored->columns);
-  const bool are_inside = std::ranges::all_of(
-      matrix.columns, [cols = matrix.cols](Index column) { return column >= 0 && column < cols; });
-  if (!are_finite.get() || !are_inside) return {};
+  const bool are_inside = find_column_outside(matrix) == matrix.columns.end();
+  if (!has_values.get() || !are_inside) return {};
   return matrix;
 }
 
@@ -129,7 +132,7 @@ HostDense<T> read_host_dense(EntrySource& file, const ReadOptions& options) {
   const MatrixMarketHeader& header = file.header();
   // Twice, for the copy that goes to a device.
   require_memory(file,
-                 byte_count(header.entries_declared, sizeof(Triplet<T, std::int64_t>)) +
+                 byte_count(header.entries_declared, Triplets<T, std::int64_t>::entry_bytes) +
                      byte_count(header.rows, 2 * sizeof(T)) * static_cast<double>(header.cols));
   const auto triplets = read_triplets<T, std::int64_t>(file, options);
   auto elements = large_vector<T>(header.rows * header.cols);

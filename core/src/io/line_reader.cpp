@@ -38,9 +38,14 @@ bool LineReader::next_line() {
 }
 
 void LineReader::take_block(std::string& block) {
-  if (!ended_ && unread_.size() < buffer_.size()) refill();
-  const std::size_t size = ended_ ? unread_.size() : unread_.rfind('\n') + 1;
-  block.reserve(buffer_.size());
+  // A block and its entries then stay in a core's cache, and few fresh pages are touched.
+  constexpr std::size_t usual_size = 1 << 18;
+  if (!ended_ && unread_.find('\n', usual_size) == std::string_view::npos &&
+      unread_.size() < buffer_.size()) {
+    refill();
+  }
+  std::size_t size = unread_.find('\n', usual_size) + 1;
+  if (size == 0) size = ended_ ? unread_.size() : unread_.rfind('\n') + 1;
   block = unread_.substr(0, size);
   unread_.remove_prefix(size);
 }

@@ -1,13 +1,10 @@
 #include "weft/io/matrix_market.hpp"
 
-#include <cmath>
-
 #include "dense/instantiate.hpp"
 #include "dense/shape.hpp"
 #include "io/host_matrix.hpp"
 #include "output_file.hpp"
 #include "sparse/host_csr.hpp"
-#include "triplets.hpp"
 
 namespace weft {
 namespace {
@@ -16,7 +13,7 @@ namespace {
 template <class T>
 void write_value(detail::Text& text, T value, std::int64_t row, std::int64_t col,
                  const std::string& path) {
-  if (!std::isfinite(std::real(value)) || !std::isfinite(std::imag(value))) {
+  if (!detail::is_finite_value(value)) {
     throw Error(ErrorCode::invalid_argument, path + ": not written: the value at " +
                                                  detail::file_position(row, col) +
                                                  ", counting from 1, is not finite");

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "backend/text.hpp"
 #include "dense/instantiate.hpp"
 #include "io/compress.hpp"
@@ -23,10 +21,7 @@ namespace {
 // The reader would refuse them.
 template <class T>
 void require_finite_values(const std::string& path, const std::vector<T>& values) {
-  for (const T& value : values) {
-    if (std::isfinite(std::real(value)) && std::isfinite(std::imag(value))) continue;
-    refuse_to_write(path, "a value is not finite");
-  }
+  if (!are_finite(values)) refuse_to_write(path, "a value is not finite");
 }
 
 void write_pieces(const std::string& path, std::initializer_list<std::string_view> pieces) {

@@ -20,10 +20,19 @@
 namespace weft::detail {
 
 template <class T, class Index>
-struct Triplet {
-  Index row;
-  Index col;
-  T value;
+struct Triplets {
+  static constexpr std::size_t entry_bytes = 2 * sizeof(Index) + sizeof(T);
+
+  [[nodiscard]] std::size_t size() const { return rows.size(); }
+  void for_each_list(const auto& use) {
+    use(rows);
+    use(cols);
+    use(values);
+  }
+
+  std::vector<Index> rows;
+  std::vector<Index> cols;
+  std::vector<T> values;
 };
 
 template <class T>
@@ -46,38 +55,37 @@ T value_of(const MatrixEntry& entry, const EntrySource& file, std::int64_t line)
 /// Refuses the first entry whose mirror image came before it: the two would be added. `lines` has
 /// the line numbers of the last triplets; those before them are all in one triangle.
 template <class T, class Index>
-void refuse_mirrored_pairs(const std::vector<Triplet<T, Index>>& triplets,
+void refuse_mirrored_pairs(const Triplets<T, Index>& triplets,
                            const std::vector<std::int64_t>& lines, const EntrySource& file) {
   std::vector<std::tuple<Index, Index, std::size_t>> folded;
   folded.reserve(triplets.size());
-  for (const auto& [row, col, value] : triplets) {
-    folded.emplace_back(std::max(row, col), std::min(row, col), folded.size());
+  const auto& [rows, cols, values] = triplets;
+  for (std::size_t k = 0; k < triplets.size(); ++k) {
+    folded.emplace_back(std::max(rows[k], cols[k]), std::min(rows[k], cols[k]), k);
   }
   std::sort(folded.begin(), folded.end());
   std::size_t first = triplets.size();
   for (std::size_t k = 1; k < folded.size(); ++k) {
-    const std::size_t later = std::get<2>(folded[k]);
-    const auto& a = triplets[std::get<2>(folded[k - 1])];
-    const auto& b = triplets[later];
-    if (a.row != a.col && a.row == b.col && a.col == b.row) first = std::min(first, later);
+    const std::size_t a = std::get<2>(folded[k - 1]);
+    const std::size_t b = std::get<2>(folded[k]);
+    if (rows[a] != cols[a] && rows[a] == cols[b] && cols[a] == rows[b]) first = std::min(first, b);
   }
   if (first == triplets.size()) return;
-  const auto& entry = triplets[first];
   file.fail(lines[first - (triplets.size() - lines.size())],
-            "both " + file_position(entry.col, entry.row) + " and " +
-                file_position(entry.row, entry.col) +
+            "both " + file_position(cols[first], rows[first]) + " and " +
+                file_position(rows[first], cols[first]) +
                 " given in a symmetric file (keep one triangle, or say 'general' in the banner)");
 }
 
 /// The entries that the file lists, in its order.
 template <class T, class Index>
-std::vector<Triplet<T, Index>> read_triplets(EntrySource& file, const ReadOptions& options) {
+Triplets<T, Index> read_triplets(EntrySource& file, const ReadOptions& options) {
   constexpr std::size_t batch = 1 << 16;
   const MatrixMarketHeader& header = file.header();
   const bool mirrored = header.symmetry != MatrixMarketHeader::Symmetry::general;
-  std::vector<Triplet<T, Index>> triplets;
+  Triplets<T, Index> triplets;
   const auto report = [&] {
-    if (options.progress) options.progress({std::ssize(triplets), header.entries_declared});
+    if (options.progress) options.progress({std::ssize(triplets.rows), header.entries_declared});
   };
   std::vector<std::int64_t> mixed_lines;
   bool lower = false;
@@ -85,18 +93,18 @@ std::vector<Triplet<T, Index>> read_triplets(EntrySource& file, const ReadOption
   for (std::span<const MatrixEntry> run; !(run = file.next()).empty();) {
     const std::size_t before = triplets.size();
     const std::size_t after = before + run.size();
-    if (after > triplets.capacity()) {
+    if (after > triplets.rows.capacity()) {
       // Steps of 8 that end at the declared count: few copies, and no trust in the header.
       auto room = static_cast<std::size_t>(header.entries_declared);
       while (room / 8 > std::max(after, batch)) room /= 8;
-      reserve_large(triplets, room);
+      triplets.for_each_list([&](auto& list) { reserve_large(list, room); });
     }
-    triplets.resize(after);
-    Triplet<T, Index>* added = &triplets[before];
+    triplets.for_each_list([&](auto& list) { list.resize(after); });
     std::int64_t line = file.line() - std::ssize(run);
-    for (const MatrixEntry& entry : run) {
-      *added++ = {static_cast<Index>(entry.row), static_cast<Index>(entry.col),
-                  value_of<T>(entry, file, ++line)};
+    for (std::size_t k = before; const MatrixEntry& entry : run) {
+      triplets.rows[k] = static_cast<Index>(entry.row);
+      triplets.cols[k] = static_cast<Index>(entry.col);
+      triplets.values[k++] = value_of<T>(entry, file, ++line);
       lower |= entry.row > entry.col;
       upper |= entry.row < entry.col;
       if (mirrored && lower && upper) mixed_lines.push_back(line);

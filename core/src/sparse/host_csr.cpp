@@ -38,22 +38,14 @@ void check_host_offsets(const char* caller, const HostCsr<T, Index>& matrix) {
 template <class T, class Index>
 bool check_host_csr(const char* caller, const HostCsr<T, Index>& matrix) {
   check_host_offsets(caller, matrix);
-  bool ascends = true;
-  for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    Index previous = -1;
-    for (Index k = matrix.row_offsets[row]; k < matrix.row_offsets[row + 1]; ++k) {
-      const Index column = matrix.columns[k];
-      if (column < 0 || column >= matrix.cols) {
-        refuse_call(
-            caller,
-            fmt::format("row {} has column {}, but the matrix has {} columns, counted from 0", row,
-                        column, matrix.cols));
-      }
-      ascends &= column > previous;
-      previous = column;
-    }
+  const auto& [rows, cols, offsets, columns, values] = matrix;
+  if (const auto outside = find_column_outside(matrix); outside != columns.end()) {
+    const auto row = std::ranges::upper_bound(offsets, outside - columns.begin()) - offsets.begin();
+    refuse_call(caller,
+                fmt::format("row {} has column {}, but the matrix has {} columns, counted from 0",
+                            row - 1, *outside, cols));
   }
-  return ascends;
+  return columns_ascend(matrix);
 }
 
 }  // namespace detail
