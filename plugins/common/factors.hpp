@@ -26,7 +26,8 @@ struct weft_factors {
       return weft_dense{sizeof(weft_dense), value_type, 0, rows, 1, rows, values};
     };
     if (!solve_columns(WEFT_PLAIN, column(x), column(b))) {
-      throw weft::Error(weft::ErrorCode::unavailable, "the solver's library is gone: factor again");
+      throw weft::Error(weft::ErrorCode::unavailable,
+                        "the solver's library refused the solve, or is gone: factor again");
     }
   }
 
