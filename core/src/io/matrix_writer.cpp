@@ -25,11 +25,8 @@ void require_finite_values(const std::string& path, const std::vector<T>& values
 }
 
 void write_pieces(const std::string& path, std::initializer_list<std::string_view> pieces) {
-  constexpr std::size_t step = 1 << 20;
   OutputFile file(path);
-  for (const std::string_view piece : pieces) {
-    for (std::size_t at = 0; at < piece.size(); at += step) file << piece.substr(at, step);
-  }
+  for (const std::string_view piece : pieces) file.write(piece);
   file.commit();
 }
 

@@ -56,30 +56,38 @@ void OutputFile::print_entries(
         return text;
       }));
     }
-    *this << ahead.front().get().bytes;
+    write(ahead.front().get().bytes);
   }
+}
+
+void OutputFile::write(std::string_view bytes) {
+  constexpr std::size_t step = 1 << 30;  // zlib counts in 32 bits.
+  for (const std::string_view piece : {std::string_view(pending_.bytes), bytes}) {
+    for (std::size_t at = 0; at < piece.size(); at += step) {
+      const std::string_view part = piece.substr(at, step);
+      gzip_ ? deflate_into_file(part, Z_NO_FLUSH) : file_.write(part);
+    }
+  }
+  pending_.bytes.clear();
 }
 
 void OutputFile::commit() {
-  flush(true);
+  write({});
+  if (gzip_) deflate_into_file({}, Z_FINISH);
   file_.commit();
 }
 
-void OutputFile::flush(bool last) {
-  if (gzip_) {
-    std::array<char, 1U << 14> packed;
-    gzip_->next_in = reinterpret_cast<Bytef*>(pending_.bytes.data());
-    gzip_->avail_in = static_cast<uInt>(pending_.bytes.size());
-    do {
-      gzip_->next_out = reinterpret_cast<Bytef*>(packed.data());
-      gzip_->avail_out = packed.size();
-      deflate(gzip_.get(), last ? Z_FINISH : Z_NO_FLUSH);  // Cannot fail on a valid stream.
-      file_.write({packed.data(), packed.size() - gzip_->avail_out});
-    } while (gzip_->avail_out == 0);
-  } else {
-    file_.write(pending_.bytes);
-  }
-  pending_.bytes.clear();
+void OutputFile::deflate_into_file(std::string_view bytes, int flush) {
+  std::array<char, 1U << 14> packed;
+  gzip_->next_in =
+      reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));  // It only reads them.
+  gzip_->avail_in = static_cast<uInt>(bytes.size());
+  do {
+    gzip_->next_out = reinterpret_cast<Bytef*>(packed.data());
+    gzip_->avail_out = packed.size();
+    deflate(gzip_.get(), flush);  // Cannot fail on a valid stream.
+    file_.write({packed.data(), packed.size() - gzip_->avail_out});
+  } while (gzip_->avail_out == 0);
 }
 
 }  // namespace weft::detail

@@ -30,9 +30,12 @@ class OutputFile {
 
   OutputFile& operator<<(const auto& piece) {
     pending_ << piece;
-    if (pending_.bytes.size() >= 1U << 18) flush(false);
+    if (pending_.bytes.size() >= 1U << 18) write({});
     return *this;
   }
+
+  /// Writes what is pending, and then these bytes without copying them.
+  void write(std::string_view bytes);
 
   /// Adds what `print(text, first, last)` gives for each run of the entries, on several threads.
   void print_entries(std::int64_t count,
@@ -41,7 +44,7 @@ class OutputFile {
   void commit();
 
  private:
-  void flush(bool last);
+  void deflate_into_file(std::string_view bytes, int flush);
 
   FileReplacement file_;
   Text pending_;
