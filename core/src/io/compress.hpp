@@ -33,7 +33,9 @@ template <class Index>
 std::vector<Index> offsets_of_sorted(std::int64_t rows, const std::vector<Index>& row_of_entry) {
   auto offsets = large_vector<Index>(rows + 1);
   for (Index end = 0; const Index row : row_of_entry) offsets[row + 1] = ++end;
-  for (Index end = 0; Index & offset : offsets) offset = end = std::max(end, offset);
+  // An empty row ends where the one before it does.
+  for (std::int64_t row = 0; row < rows; ++row)
+    offsets[row + 1] = std::max(offsets[row], offsets[row + 1]);
   return offsets;
 }
 

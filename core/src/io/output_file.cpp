@@ -79,8 +79,8 @@ void OutputFile::commit() {
 
 void OutputFile::deflate_into_file(std::string_view bytes, int flush) {
   std::array<char, 1U << 14> packed;
-  gzip_->next_in =
-      reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));  // It only reads them.
+  // zlib only reads its input.
+  gzip_->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
   gzip_->avail_in = static_cast<uInt>(bytes.size());
   do {
     gzip_->next_out = reinterpret_cast<Bytef*>(packed.data());
