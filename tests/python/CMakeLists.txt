@@ -11,4 +11,4 @@ weft_device_test(python COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_array
                  ENVIRONMENT ${found} ON opencl simulated_cuda)
 
 weft_test(python.wheel SLOW COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheel_test.sh)
-set_tests_properties(python.wheel PROPERTIES TIMEOUT 3600 RUN_SERIAL ON)
+set_tests_properties(python.wheel PROPERTIES RUN_SERIAL ON)

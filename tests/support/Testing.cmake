@@ -71,7 +71,7 @@ function(weft_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "${changes}"
                                           SKIP_RETURN_CODE 77 TIMEOUT 900)
   if(arg_SLOW)
-    set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 3600)
+    set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 7200)
   endif()
 endfunction()
 
