@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "backend/vector_bits.hpp"
+#include "support/forks.hpp"
 #include "support/process_state.hpp"
 #include "weft/runtime/backends.hpp"
 #include "weft/weft.hpp"
@@ -142,6 +143,7 @@ TEST_SUITE("alone") {
   }
 
   TEST_CASE("compiles on many threads and in children") {
+    const int children = can_fork_beside_threads() ? 6 : 0;
     std::atomic<int> wrong = 0;
     {
       std::vector<std::jthread> threads;
@@ -150,7 +152,7 @@ TEST_SUITE("alone") {
              [&] { wrong += !sums_are_right<k / 2>() || !sums_are_right<4 + k % 2>(); }),
          ...);
       }(std::make_integer_sequence<int, 8>());
-      for (int child = 0; child < 6; ++child) {
+      for (int child = 0; child < children; ++child) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5 * child));
         if (fork() != 0) continue;
         alarm(100);

@@ -1,6 +1,7 @@
 #include <array>
 #include <weft/weft.hpp>
 
+#include "support/forks.hpp"
 #include "support/support.hpp"
 
 TEST_CASE("a global array, a change of device and queued work end in a clean exit") {
@@ -21,16 +22,14 @@ TEST_CASE("after a fork the CPU works, and a device with a driver says why it ca
 
 TEST_CASE("a child multiplies on the CPU though it was forked during another thread's product" *
           doctest::test_suite("cpu")) {
+  if (!weft::test::can_fork_beside_threads()) return;
   // A corner of the grid has 4 on the diagonal and two neighbours.
   CHECK(weft::test::run({SCENARIOS, "fork-in-a-product"}).out == "22222");
 }
 
 TEST_CASE("a child can use the CPU whatever the other threads were doing" *
           doctest::test_suite("cpu")) {
-#ifdef __SANITIZE_ADDRESS__
-  MESSAGE("skipped: a child may find the sanitizer's own allocator locked");
-  return;
-#endif
+  if (!weft::test::can_fork_beside_threads()) return;
   const weft::test::ScratchFolder folder;
   for (const char* setting : {"WEFT_LOG=off", "WEFT_LOG=debug", "WEFT_PROFILE=1"}) {
     for (const char* moment : {"work", "first-use"}) {

@@ -10,14 +10,19 @@
 
 namespace weft::test {
 
-/// `compute` must give the same in three busy threads, and in children that are forked meanwhile.
-void check_in_threads_and_forks(const auto& compute) {
+/// Whether a test may fork while other threads allocate. If not, it says so.
+inline bool can_fork_beside_threads() {
 #ifdef __SANITIZE_ADDRESS__
   MESSAGE("the forks are skipped: a child may find the sanitizer's own allocator locked");
-  constexpr int children = 0;
+  return false;
 #else
-  constexpr int children = 10;
+  return true;
 #endif
+}
+
+/// `compute` must give the same in three busy threads, and in children that are forked meanwhile.
+void check_in_threads_and_forks(const auto& compute) {
+  const int children = can_fork_beside_threads() ? 10 : 0;
   const auto expected = compute();
   std::atomic<int> wrong = 0;
   std::vector<std::jthread> threads;
