@@ -8,15 +8,22 @@
 #include "support/support.hpp"
 
 namespace weft::test {
+namespace {
+
+/// A file of version 1, whose elements start at byte 128.
+std::string npy_file(std::string header, const std::string& elements) {
+  header.resize(117, ' ');
+  return std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' + elements;
+}
+
+}  // namespace
 
 TEST_CASE("arrays of any rank go through .npy files" * doctest::test_suite("device")) {
   const ScratchFolder folder;
   // What NumPy writes for [[[1, 2], [3, 4]]] as big-endian int16 in Fortran's order.
-  std::string header = "{'descr': '>i2', 'fortran_order': True, 'shape': (1, 2, 2), }";
-  header.resize(117, ' ');
+  const std::string header = "{'descr': '>i2', 'fortran_order': True, 'shape': (1, 2, 2), }";
   const std::string elements{0, 1, 0, 3, 0, 2, 0, 4};
-  const std::string path =
-      folder.write("a.npy", std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' + elements);
+  const std::string path = folder.write("a.npy", npy_file(header, elements));
   const auto cube = read_npy<float, 3>(path);
   CHECK(to_host(cube) == std::vector<float>{1, 2, 3, 4});
   CHECK_CONTAINS(error_of([&] { read_npy<float, 2>(path); }), "3 dimension(s), not 2");
@@ -35,10 +42,9 @@ TEST_CASE("a long .npy file is read whole, and its length is checked" *
   const ScratchFolder folder;
   std::vector<double> numbers(50'000);
   std::iota(numbers.begin(), numbers.end(), 0.5);
-  std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (50000,), }";
-  header.resize(117, ' ');
-  const std::string file = std::string("\x93NUMPY\1\0\x76\0", 10) + header + '\n' +
-                           std::string(reinterpret_cast<const char*>(numbers.data()), 400'000);
+  const std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (50000,), }";
+  const std::string file =
+      npy_file(header, std::string(reinterpret_cast<const char*>(numbers.data()), 400'000));
   const std::string path = folder.write("a.npy", file);
   CHECK(to_host(read_npy<double>(path)) == numbers);
   CHECK(std::ranges::equal(to_host(read_npy<float>(path)), numbers));
@@ -59,9 +65,9 @@ TEST_CASE("a long .npy file is read whole, and its length is checked" *
 #ifdef __linux__
 TEST_CASE("a pipe that ends early is not given the memory that it declares" *
           doctest::test_suite("device")) {
-  std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (1000000000000000,), }";
-  header.resize(117, ' ');
-  const std::string file = std::string("\x93NUMPY\1\0\x76\0", 10) + header + "\n12345678";
+  const std::string header =
+      "{'descr': '<f8', 'fortran_order': False, 'shape': (1000000000000000,), }";
+  const std::string file = npy_file(header, "12345678");
   int ends[2];
   REQUIRE(pipe(ends) == 0);
   REQUIRE(write(ends[1], file.data(), file.size()) == std::ssize(file));
